@@ -1,0 +1,5 @@
+use sema::{Behaviour, DialectSpec};
+
+pub const DIALECT: DialectSpec = DialectSpec { name: "chlo", tables: &[include_str!("table.json")], install };
+
+fn install(_: &mut Behaviour) {}

@@ -1,0 +1,82 @@
+use std::sync::Arc;
+
+use ir::{Attr, Dim, Symbol, SymbolKind, Type};
+use sema::{Cx, Op, SymbolInfo, SymbolLookup, Value, counted};
+
+use super::{CALL_SIGNATURE, CALLEE};
+
+fn callee(op: &Op<'_>, attribute: &str, cx: &mut Cx<'_>) -> Option<(String, Arc<SymbolInfo>)> {
+    let Attr::SymbolRef(path) = op.attr(attribute)? else { return None };
+    let (name, at) = (path.first().filter(|_| path.len() == 1)?, op.attr_span(attribute));
+    match cx.symbol(name) {
+        SymbolLookup::Found(info) if info.op == "func.func" => Some((format!("@{name}"), info)),
+        SymbolLookup::Found(info) => cx
+            .report(CALLEE, at, format!("@{name} is a {}, not a function", info.op))
+            .link(info.span, "defined here")
+            .stop(),
+        SymbolLookup::Missing => cx.fail(CALLEE, at, format!("there is no function @{name}")),
+        SymbolLookup::Unknown => None,
+    }
+}
+
+fn check_signature(
+    op: &Op<'_>,
+    passed: &[Value],
+    (inputs, results): (&[Value], &[Value]),
+    name: &str,
+    cx: &mut Cx<'_>,
+) -> Option<()> {
+    cx.require_passes(CALL_SIGNATURE, passed, op.span, inputs, &format!("the signature of {name}"))?;
+    cx.require(CALL_SIGNATURE, op.results.len() == results.len(), op.span, || {
+        format!("{name} returns {}, not {}", counted(results.len(), "value"), op.results.len())
+    })?;
+    for (index, result) in results.iter().enumerate() {
+        cx.result_type(CALL_SIGNATURE, index, &result.ty);
+    }
+    Some(())
+}
+
+pub(super) fn call(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let (name, info) = callee(op, "callee", cx)?;
+    let (inputs, results) = info.signature.as_ref()?;
+    check_signature(op, &op.operands, (inputs, results), &name, cx)?;
+    let (parameters, returned) = info.summary.as_ref().filter(|(_, returned)| returned.len() == results.len())?;
+    let outside = |dim: &Dim| dim.substitute(|symbol| Some(in_caller(symbol, parameters, &op.operands)));
+    for (index, (value, result)) in
+        returned.iter().zip(&op.results).enumerate().filter(|(_, (value, result))| !value.ty.differs(&result.ty))
+    {
+        if let Some(shape) = value.shape().filter(|_| !result.ty.has_static_shape()) {
+            cx.result_shape(CALL_SIGNATURE.warning(), index, shape.iter().map(outside));
+        }
+        if let Some(ints) = value.ints() {
+            cx.result_ints(index, ints.iter().map(outside));
+        }
+    }
+    Some(())
+}
+
+/// What a symbol of the callee is at one call.
+fn in_caller(symbol: &Symbol, parameters: &[Value], operands: &[Value]) -> Dim {
+    let find = |(parameter, operand): (&Value, &Value)| match symbol.kind {
+        SymbolKind::Scalar if parameter.name == symbol.name => Some(operand.int()),
+        SymbolKind::Element(index) if parameter.name == symbol.name => operand.ints()?.get(index as usize).cloned(),
+        _ => Some(operand.dim(parameter.shape()?.iter().position(|dim| dim.as_symbol() == Some(symbol))?)),
+    };
+    parameters.iter().zip(operands).find_map(find).unwrap_or_default()
+}
+
+pub(super) fn call_indirect(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let callee = op.operand("callee")?;
+    let (inputs, results) = callee.ty.signature()?;
+    let values =
+        |types: &[Type]| types.iter().map(|ty| Value { ty: ty.clone(), ..Value::default() }).collect::<Vec<_>>();
+    check_signature(op, op.operands_of("callee_operands"), (&values(inputs), &values(results)), &callee.to_string(), cx)
+}
+
+pub(super) fn constant(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let (_, info) = callee(op, "value", cx)?;
+    let (inputs, results) = info.signature.as_ref()?;
+    let types = |values: &[Value]| values.iter().map(|value| value.ty.clone()).collect();
+    cx.result_type(CALL_SIGNATURE, 0, &Type::function(types(inputs), types(results)));
+    Some(())
+}

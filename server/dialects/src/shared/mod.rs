@@ -1,0 +1,6 @@
+//! Shape arithmetic that dialects have in common. Broadcasting is a trait too, so it lives in [`sema::Cx::broadcast`].
+
+pub mod axes;
+pub mod reshape;
+pub mod slice;
+pub mod window;

@@ -1,0 +1,108 @@
+use std::ops::Range;
+
+use sema::{Finding, Span, codes, limits};
+
+use crate::File;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// An `expected-error` comment foresees it.
+    Hint,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub range: Range<usize>,
+    pub severity: Severity,
+    pub code: &'static str,
+    pub message: String,
+    /// Other places that bear on it.
+    pub links: Vec<(Range<usize>, String)>,
+}
+
+impl File {
+    /// In the order of the text.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let document = self.analysis.document();
+        if document.windows()[0].text.starts_with("ML\u{fffd}R") {
+            let message = "this is MLIR bytecode, not text: convert it with mlir-opt".to_owned();
+            return vec![Diagnostic {
+                range: 0..2,
+                severity: Severity::Error,
+                code: codes::SYNTAX.code,
+                message,
+                links: Vec::new(),
+            }];
+        }
+        let mut findings: Vec<&Finding> = self.analysis.findings().collect();
+        findings.sort_by_key(|finding| {
+            (document.position(finding.span.window), finding.span, finding.code, &finding.message)
+        });
+        findings.dedup_by(|a, b| (a.span, &a.message) == (b.span, &b.message));
+        let total = findings.len();
+        let mut diagnostics: Vec<_> =
+            findings.into_iter().take(limits::DIAGNOSTICS).map(|finding| self.diagnostic(finding)).collect();
+        if let Some(last) = diagnostics.last_mut().filter(|_| total > limits::DIAGNOSTICS) {
+            let message = format!(
+                "{} more diagnostics start here: the limit for a file is {}",
+                total - limits::DIAGNOSTICS + 1,
+                limits::DIAGNOSTICS
+            );
+            *last = Diagnostic {
+                range: last.range.clone(),
+                severity: Severity::Error,
+                code: codes::LIMIT.code,
+                message,
+                links: Vec::new(),
+            };
+        }
+        diagnostics
+    }
+
+    pub(crate) fn diagnostic(&self, finding: &Finding) -> Diagnostic {
+        let document = self.analysis.document();
+        let severity = match finding.severity {
+            _ if self.is_expected(finding.span) => Severity::Hint,
+            sema::Severity::Error => Severity::Error,
+            sema::Severity::Warning => Severity::Warning,
+        };
+        let links = finding.links.iter().map(|(span, label)| (document.file_range(*span), label.clone())).collect();
+        Diagnostic {
+            range: document.file_range(self.underlined(finding)),
+            severity,
+            code: finding.code,
+            message: finding.message.clone(),
+            links,
+        }
+    }
+
+    fn underlined(&self, finding: &Finding) -> Span {
+        let (span, document) = (finding.span, self.analysis.document());
+        if span.is_empty() {
+            let before = document.window(span.window).text[..span.start as usize].chars().next_back();
+            return Span {
+                start: span.start - before.filter(|c| !c.is_whitespace()).map_or(0, char::len_utf8) as u32,
+                ..span
+            };
+        }
+        let size = finding.axis.and_then(|axis| written_sizes(document.text(span))?.into_iter().nth(axis));
+        size.map_or(span, |size| Span {
+            start: span.start + size.start as u32,
+            end: span.start + size.end as u32,
+            ..span
+        })
+    }
+}
+
+/// Where each size stands in the text of a ranked tensor or memref type.
+pub(crate) fn written_sizes(ty: &str) -> Option<Vec<Range<usize>>> {
+    let mut start = ["tensor<", "memref<"].into_iter().find(|lead| ty.starts_with(lead))?.len();
+    let mut sizes = Vec::new();
+    while let length @ 1.. = ty[start..].bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'?').count() {
+        sizes.push(start..start + length);
+        start += length + ty[start + length..].starts_with('x').then_some(1)?;
+    }
+    Some(sizes)
+}

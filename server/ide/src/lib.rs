@@ -1,0 +1,63 @@
+//! What an editor asks about a file, answered as plain data.
+//!
+//! No LSP, no async and no I/O. Positions are byte offsets in the file.
+
+mod diagnostics;
+mod expectations;
+mod fixes;
+mod hover;
+mod markdown;
+
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+use sema::{Analysis, Registry};
+
+pub use diagnostics::{Diagnostic, Severity};
+pub use fixes::{Action, TextEdit, apply_edits};
+pub use hover::Hover;
+pub use sema::Safety;
+pub use syntax::{Text, WindowSize};
+
+/// The bundled dialects.
+pub fn bundled_registry() -> Arc<Registry> {
+    static BUNDLED: LazyLock<Arc<Registry>> = LazyLock::new(|| Registry::new(dialects::BUNDLED).into());
+    BUNDLED.clone()
+}
+
+/// One MLIR file. After opening or editing it, check it with [`File::advance`] before asking for diagnostics or fixes.
+#[derive(Clone, Debug)]
+pub struct File {
+    analysis: Analysis,
+}
+
+impl File {
+    pub fn open(text: &str) -> File {
+        File::open_with(bundled_registry(), text, WindowSize::default())
+    }
+
+    pub fn open_with(registry: Arc<Registry>, text: &str, size: WindowSize) -> File {
+        File { analysis: Analysis::new(registry, text, size) }
+    }
+
+    /// Opens a file and checks all of it.
+    pub fn checked(text: &str) -> File {
+        let mut file = File::open(text);
+        file.finish();
+        file
+    }
+
+    /// Follows an edit that put `inserted` in the place of `range` and so gave `after`.
+    pub fn edit(&mut self, range: Range<usize>, inserted: &str, after: &dyn Text) {
+        self.analysis.edit(range, inserted, after);
+    }
+
+    /// Checks what is stale for as long as `goes_on` says. Returns whether all is checked.
+    pub fn advance(&mut self, goes_on: &mut (dyn FnMut() -> bool + Send)) -> bool {
+        self.analysis.advance(goes_on)
+    }
+
+    pub fn finish(&mut self) {
+        self.analysis.finish();
+    }
+}

@@ -1,0 +1,105 @@
+//! The dialect file: JSON with one line for each constraint and each op, so that it diffs well.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use serde::Deserialize;
+use serde_json::json;
+use smol_str::SmolStr;
+
+use crate::{OpDef, Predicate, format};
+
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Dialect {
+    pub name: SmolStr,
+    /// The release of LLVM, for a dialect that has a table for each of several.
+    #[serde(default)]
+    pub release: Option<u32>,
+    #[serde(default)]
+    pub constraints: BTreeMap<SmolStr, Predicate>,
+    pub ops: Vec<OpDef>,
+}
+
+#[derive(Debug)]
+pub enum FileError {
+    Damaged(serde_json::Error),
+    NewerFormat(u32),
+    UnknownConstraint { op: SmolStr, constraint: SmolStr },
+}
+
+impl fmt::Display for FileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            FileError::Damaged(cause) => write!(f, "not a valid dialect file: {cause}"),
+            FileError::NewerFormat(version) => {
+                write!(
+                    f,
+                    "the file has format {version}, and this mlir-analyzer reads up to {FORMAT_VERSION}: upgrade it"
+                )
+            }
+            FileError::UnknownConstraint { op, constraint } => {
+                write!(f, "not a valid dialect file: {op} uses the constraint `{constraint}`, which it does not define")
+            }
+        }
+    }
+}
+
+impl std::error::Error for FileError {}
+
+impl Dialect {
+    pub fn from_json(text: &str) -> Result<Dialect, FileError> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        let Header { format } = serde_json::from_str(text).map_err(FileError::Damaged)?;
+        if format > FORMAT_VERSION {
+            return Err(FileError::NewerFormat(format));
+        }
+        let mut dialect: Dialect = serde_json::from_str(text).map_err(FileError::Damaged)?;
+        dialect.link()?;
+        Ok(dialect)
+    }
+
+    /// Fills in the parts of each op that the file does not store.
+    pub(crate) fn link(&mut self) -> Result<(), FileError> {
+        let mut predicates: BTreeMap<_, _> =
+            self.constraints.iter().map(|(key, p)| (key.as_str(), Arc::new(p.clone()))).collect();
+        predicates.insert("", Arc::default());
+        for op in &mut self.ops {
+            let unknown = |key: &SmolStr| FileError::UnknownConstraint { op: op.name.clone(), constraint: key.clone() };
+            let find = |key: &SmolStr| predicates.get(key.as_str()).cloned().ok_or_else(|| unknown(key));
+            for value in op.operands.iter_mut().chain(&mut op.results) {
+                value.predicate = find(&value.constraint)?;
+                value.only_type = value.predicate.only_type();
+            }
+            for attribute in &mut op.attributes {
+                attribute.predicate = find(&attribute.constraint)?;
+                attribute.default_value = attribute.decode_default();
+            }
+            op.elements = op.format.as_deref().and_then(|text| format::parse(text, op));
+        }
+        Ok(())
+    }
+
+    pub fn to_json(&self) -> String {
+        fn line(value: &impl serde::Serialize) -> String {
+            serde_json::to_string(value).expect("definitions are plain data")
+        }
+        let values =
+            self.ops.iter().flat_map(|op| op.operands.iter().chain(&op.results)).map(|value| &value.constraint);
+        let attributes = self.ops.iter().flat_map(|op| &op.attributes).map(|attribute| &attribute.constraint);
+        let used = values.chain(attributes).sorted().dedup().filter_map(|key| self.constraints.get_key_value(key));
+        format!(
+            "{{\n\"format\": {FORMAT_VERSION},\n\"name\": {},\n\"release\": {},\n\"constraints\": {{\n{}\n}},\n\"ops\": [\n{}\n]\n}}\n",
+            line(&self.name),
+            json!(self.release),
+            used.map(|(key, predicate)| format!("{}: {}", line(key), line(predicate))).join(",\n"),
+            self.ops.iter().map(line).join(",\n"),
+        )
+    }
+}

@@ -1,0 +1,68 @@
+//! Imports the attributes and properties of an op.
+
+use itertools::Itertools;
+use serde_json::Value as Json;
+
+use super::conditions::{dense_array_element, mnemonic, normalise};
+use super::records::Record;
+use crate::{AttrDef, AttrSyntax};
+
+/// Everything but the constraint.
+pub(super) fn attribute(record: Record<'_>, name: &str) -> AttrDef {
+    // `OptionalAttr<ConfinedAttr<I64Attr>>` is a chain of three.
+    let chain =
+        std::iter::successors(Some(record), |link| link.record("baseAttr").or_else(|| link.record("baseProperty")));
+    let chain = chain.take(16).collect_vec();
+    let base = chain.last().copied().unwrap_or(record);
+    let info = base.record("enum").unwrap_or(base);
+    let cases =
+        info.records("enumerants").filter_map(|case| Some((case.text("str").into(), case.int("value")?))).collect_vec();
+    let default = chain.iter().map(|link| link.text("defaultValue")).find(|text| !text.is_empty());
+    AttrDef {
+        name: name.into(),
+        optional: default.is_some() || record.is_a("Property") || chain.iter().any(|link| link.flag("isOptional")),
+        default: default.and_then(|code| decode_default(code, info)),
+        syntax: syntax(base, !cases.is_empty()),
+        flags: info.is_a("BitEnumBase") || info.is_a("BitEnumAttr"),
+        cases,
+        ..AttrDef::default()
+    }
+}
+
+fn syntax(base: Record<'_>, is_enum: bool) -> AttrSyntax {
+    let storage = normalise(base.text("storageType"));
+    let format = base.text("assemblyFormat").split_whitespace().collect::<String>().replace("``", "");
+    if is_enum && !base.flag("hasCustomAssemblyFormat") {
+        let (before, after) = format.split_once("$value").unwrap_or_default();
+        return AttrSyntax::Case(before.trim_matches('`').into(), after.trim_matches('`').into());
+    }
+    if base.is_a("AttrDef") {
+        return mnemonic(base).map_or(AttrSyntax::Plain, AttrSyntax::Body);
+    }
+    if storage == "UnitAttr" || ["UnitProp", "UnitProperty"].contains(&base.name()) {
+        return AttrSyntax::Unit;
+    }
+    if base.is_a("Property") {
+        return AttrSyntax::Unknown;
+    }
+    if base.name() == "SymbolNameAttr" {
+        return AttrSyntax::SymbolName;
+    }
+    if let Some(element) = dense_array_element(&storage) {
+        return AttrSyntax::List(element.into());
+    }
+    let value_type = base.record("valueType").map(|ty| ty.name().to_lowercase().replace("nonetype", "none"));
+    match value_type.filter(|word| ir::Type::named(word).is_some()) {
+        Some(word) => AttrSyntax::Untyped(word.into()),
+        None => AttrSyntax::Plain,
+    }
+}
+
+fn decode_default(code: &str, enum_info: Record<'_>) -> Option<Json> {
+    let symbol = code.rsplit("::").next();
+    if let Some(case) = enum_info.records("enumerants").find(|case| Some(case.text("symbol")) == symbol) {
+        return Some(case.text("str").into());
+    }
+    let json = if code.starts_with('{') { code.replace('{', "[").replace('}', "]") } else { code.to_owned() };
+    serde_json::from_str(&json).ok()
+}

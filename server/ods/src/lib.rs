@@ -1,0 +1,16 @@
+//! Op definitions as data: the dialect file, and its import from `llvm-tblgen --dump-json`.
+//!
+//! Bundled dialects and users' dialects take the same path. This crate does no I/O.
+
+mod definition;
+mod describe;
+mod file;
+mod format;
+mod import;
+mod predicate;
+
+pub use definition::{Arity, Aspect, AttrDef, AttrSyntax, OpDef, PartDef, Relation, Trait, Transform, ValueDef};
+pub use file::{Dialect, FORMAT_VERSION, FileError};
+pub use format::{Element, Target};
+pub use import::{ImportError, import};
+pub use predicate::{AttrClass, Measure, Predicate, Subject, TypeClass};

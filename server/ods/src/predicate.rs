@@ -1,0 +1,239 @@
+//! Constraints on types and attributes, which come out true, false or unknown.
+
+use ir::{Attr, Container, Maybe, Scalar, Signedness, Type, TypeKind, all, any};
+use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Predicate {
+    #[default]
+    True,
+    /// Only C++ knows.
+    Unknown,
+    All(Vec<Predicate>),
+    Any(Vec<Predicate>),
+    Not(Box<Predicate>),
+    Is(TypeClass),
+    /// The builtin type that is this word.
+    Type(SmolStr),
+    /// The dialect type or attribute of this name.
+    Named(SmolStr),
+    Attr(AttrClass),
+    /// A string attribute with this text.
+    Text(SmolStr),
+    /// The measure lies within these bounds.
+    Within(Measure, Option<i64>, Option<i64>),
+    /// Of the element of a shaped or complex type, or the storage of a quantized one.
+    Element(Box<Predicate>),
+    /// Of each member of a tuple or an array.
+    Each(Box<Predicate>),
+    /// Of the type that an attribute has or holds.
+    TypeOf(Box<Predicate>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TypeClass {
+    Integer,
+    Signless,
+    Signed,
+    Unsigned,
+    Float,
+    Complex,
+    Tuple,
+    Function,
+    Quantized,
+    PerTensor,
+    PerAxis,
+    Shaped,
+    Tensor,
+    MemRef,
+    Vector,
+    Scalable,
+    Ranked,
+    StaticShape,
+    NoZeroSize,
+    AllZeroSizes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AttrClass {
+    Unit,
+    Integer,
+    Float,
+    String,
+    Type,
+    Array,
+    Dictionary,
+    DenseArray,
+    Elements,
+    Symbol,
+    AffineMap,
+    IntegerSet,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Measure {
+    Rank,
+    Width,
+    ElementCount,
+    /// Of an array.
+    Length,
+    /// Of an integer attribute.
+    Value,
+}
+
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Type(&'a Type),
+    Attr(&'a Attr),
+}
+
+impl Predicate {
+    pub fn holds(&self, subject: Subject<'_>) -> Maybe {
+        match (self, subject) {
+            (Predicate::True, _) => Some(true),
+            (Predicate::Unknown, _) | (_, Subject::Attr(Attr::Opaque)) => None,
+            (_, Subject::Type(ty)) if ty.is_unknown() => None,
+            (Predicate::All(parts), _) => all(parts.iter().map(|part| part.holds(subject))),
+            (Predicate::Any(parts), _) => any(parts.iter().map(|part| part.holds(subject))),
+            (Predicate::Not(inner), _) => inner.holds(subject).map(|holds| !holds),
+            (Predicate::Within(measure, least, most), _) => {
+                let value = measure.of(subject)?;
+                Some(least.is_none_or(|least| value >= least) && most.is_none_or(|most| value <= most))
+            }
+            (_, Subject::Type(ty)) => self.holds_for_type(ty),
+            (_, Subject::Attr(attr)) => self.holds_for_attr(attr),
+        }
+    }
+
+    fn holds_for_type(&self, ty: &Type) -> Maybe {
+        match (self, ty.kind()) {
+            (Predicate::Is(class), _) => class.contains(ty),
+            (Predicate::Type(word), TypeKind::Float(kind)) => Some(word == kind.name),
+            (Predicate::Type(word), TypeKind::Integer { width, signedness }) => {
+                let prefix = ["i", "si", "ui"][*signedness as usize];
+                Some(word.strip_prefix(prefix).and_then(|digits| digits.parse().ok()) == Some(*width))
+            }
+            (Predicate::Type(word), _) => Some(ty.is_index() && word == "index" || ty.is_none() && word == "none"),
+            (Predicate::Named(wanted), TypeKind::Dialect { name, .. }) => has_name(name, wanted),
+            (Predicate::Named(_), _) => Some(false),
+            (Predicate::Element(inner), TypeKind::Shaped(shaped)) => inner.holds(Subject::Type(&shaped.element)),
+            (Predicate::Element(inner), TypeKind::Complex(part)) => inner.holds(Subject::Type(part)),
+            (Predicate::Element(inner), TypeKind::Quantized(quantized)) => {
+                inner.holds(Subject::Type(&quantized.storage))
+            }
+            (Predicate::Each(inner), TypeKind::Tuple(members)) => {
+                all(members.iter().map(|m| inner.holds(Subject::Type(m))))
+            }
+            _ => None,
+        }
+    }
+
+    fn holds_for_attr(&self, attr: &Attr) -> Maybe {
+        match (self, attr) {
+            // Custom syntax gives enum cases, which are checked against the cases themselves.
+            (_, Attr::Keyword(_)) => None,
+            (Predicate::Attr(class), _) => class.contains(attr),
+            (Predicate::Named(wanted), Attr::Dialect(attr)) => has_name(&attr.name, wanted),
+            (Predicate::Named(_), _) => Some(false),
+            (Predicate::Text(wanted), _) => attr.as_str().map(|text| text == wanted),
+            (Predicate::Each(inner), Attr::Array(members)) => {
+                all(members.iter().map(|m| inner.holds(Subject::Attr(m))))
+            }
+            (Predicate::Each(inner), Attr::DenseArray(ty, values)) => {
+                let holds = |value: &Scalar| inner.holds(Subject::Attr(&Attr::Int(value.int()?.into(), ty.clone())));
+                all(values.iter().map(holds))
+            }
+            (Predicate::TypeOf(inner), Attr::Type(ty) | Attr::DenseArray(ty, _)) => inner.holds(Subject::Type(ty)),
+            (Predicate::TypeOf(inner), _) => inner.holds(Subject::Type(attr.ty()?)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn only_type(&self) -> Option<Type> {
+        if let Predicate::Type(word) = self { Type::named(word) } else { None }
+    }
+}
+
+/// `#d<kind A>` is another spelling of `#d.kind<A>`, and a dialect may parse names that it does not declare.
+fn has_name(name: &str, wanted: &str) -> Maybe {
+    if name == wanted { Some(true) } else { (name.split('.').next() != wanted.split('.').next()).then_some(false) }
+}
+
+impl TypeClass {
+    fn contains(self, ty: &Type) -> Maybe {
+        let is_signed = |ty: &Type| ty.signedness() != Some(Signedness::Unsigned);
+        Some(match (self, ty.kind()) {
+            (TypeClass::Quantized | TypeClass::PerTensor | TypeClass::PerAxis, TypeKind::Dialect { name, .. }) => {
+                return (!name.starts_with("quant")).then_some(false);
+            }
+            // Types of other dialects may implement these interfaces.
+            (TypeClass::Shaped | TypeClass::Float, TypeKind::Dialect { .. }) => return None,
+            (TypeClass::Integer, _) => ty.int_width().is_some(),
+            (TypeClass::Signed, TypeKind::Quantized(quantized)) => is_signed(&quantized.storage),
+            (TypeClass::Signless, _) => ty.signedness() == Some(Signedness::Signless),
+            (TypeClass::Signed, _) => ty.signedness() == Some(Signedness::Signed),
+            (TypeClass::Unsigned, _) => ty.signedness() == Some(Signedness::Unsigned),
+            (TypeClass::Float, _) => ty.is_float(),
+            (TypeClass::Complex, _) => ty.complex_part().is_some(),
+            (TypeClass::Tuple, _) => ty.tuple().is_some(),
+            (TypeClass::Function, _) => ty.signature().is_some(),
+            (TypeClass::Quantized, _) => ty.quantized().is_some(),
+            (TypeClass::PerTensor, _) => ty.quantized().is_some_and(|quantized| quantized.axis.is_none()),
+            (TypeClass::PerAxis, _) => ty.quantized().is_some_and(|quantized| quantized.axis.is_some()),
+            (TypeClass::Shaped, _) => ty.shaped().is_some(),
+            (TypeClass::Tensor, _) => ty.is_tensor(),
+            (TypeClass::MemRef, _) => ty.container() == Some(Container::MemRef),
+            (TypeClass::Vector, _) => ty.container() == Some(Container::Vector),
+            (TypeClass::Scalable, _) => ty.shaped()?.scalable != 0,
+            (TypeClass::Ranked, _) => ty.shaped()?.sizes.is_some(),
+            (TypeClass::StaticShape, _) => ty.shaped().map(|_| ty.has_static_shape())?,
+            (TypeClass::NoZeroSize, _) => !ty.sizes()?.contains(&Some(0)),
+            (TypeClass::AllZeroSizes, _) => ty.sizes()?.iter().all(|size| *size == Some(0)),
+        })
+    }
+}
+
+impl AttrClass {
+    fn contains(self, attr: &Attr) -> Maybe {
+        Some(match attr {
+            Attr::Unit => self == AttrClass::Unit,
+            Attr::Int(..) => self == AttrClass::Integer,
+            Attr::Float(..) => self == AttrClass::Float,
+            Attr::String(_) => self == AttrClass::String,
+            Attr::Type(_) => self == AttrClass::Type,
+            Attr::Array(_) => self == AttrClass::Array,
+            Attr::Dictionary(_) => self == AttrClass::Dictionary,
+            Attr::DenseArray(..) => self == AttrClass::DenseArray,
+            Attr::Elements(_) => self == AttrClass::Elements,
+            Attr::SymbolRef(_) => self == AttrClass::Symbol,
+            Attr::AffineMap(_) => self == AttrClass::AffineMap,
+            Attr::IntegerSet(_) => self == AttrClass::IntegerSet,
+            // Elements are an interface, which a dialect's attribute may implement.
+            Attr::Dialect(_) if self == AttrClass::Elements => return None,
+            Attr::Dialect(_) | Attr::Strided { .. } => false,
+            Attr::Keyword(_) | Attr::Opaque => return None,
+        })
+    }
+}
+
+impl Measure {
+    fn of(self, subject: Subject<'_>) -> Option<i64> {
+        match (self, subject) {
+            (Measure::Rank, Subject::Type(ty)) => match ty.kind() {
+                TypeKind::Dialect { body, .. } => body.as_ref()?.trim().parse().ok(),
+                _ => ty.rank().map(|rank| rank as i64),
+            },
+            (Measure::Width, Subject::Type(ty)) => ty.bit_width().map(i64::from),
+            (Measure::ElementCount, Subject::Type(ty)) => ty.element_count(),
+            (Measure::Length, Subject::Attr(Attr::Array(members))) => Some(members.len() as i64),
+            (Measure::Length, Subject::Attr(Attr::DenseArray(_, values))) => Some(values.len() as i64),
+            (Measure::Value, Subject::Attr(attr)) => attr.as_int(),
+            _ => None,
+        }
+    }
+}

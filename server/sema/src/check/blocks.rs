@@ -1,0 +1,170 @@
+//! The blocks of one region: their labels, terminators, branches and dominance.
+
+use rustc_hash::FxHashMap;
+use syntax::Span;
+
+use super::regions::BlockName;
+use super::{Event, Parent};
+use crate::{Finding, Value, codes, counted};
+
+pub(super) struct Blocks<'a> {
+    /// The label and the arguments of each. The entry block is the first.
+    heads: Vec<(&'a str, Span, &'a [Value])>,
+    by_label: FxHashMap<&'a str, usize>,
+    /// The immediate dominator of each block that can be reached. Empty for a single block.
+    dominators: Vec<Option<usize>>,
+}
+
+impl<'a> Blocks<'a> {
+    pub fn new(log: &'a [Event]) -> Self {
+        let head = |event: &'a Event| {
+            if let Event::Block { label, span, args } = event {
+                Some((label.as_str(), *span, args.as_slice()))
+            } else {
+                None
+            }
+        };
+        let heads: Vec<_> = log.iter().filter_map(head).collect();
+        let mut blocks = Blocks { heads, by_label: FxHashMap::default(), dominators: Vec::new() };
+        if blocks.heads.len() > 1 {
+            blocks.by_label =
+                blocks.heads.iter().enumerate().rev().map(|(index, (label, ..))| (*label, index)).collect();
+            let mut successors = vec![Vec::new(); blocks.heads.len()];
+            for event in log {
+                if let Event::Exit { exit, block, .. } = event {
+                    let targets =
+                        exit.successors.iter().filter_map(|successor| blocks.by_label.get(successor.label.as_str()));
+                    successors[blocks.index(block)].extend(targets);
+                }
+            }
+            blocks.dominators = immediate_dominators(&successors);
+        }
+        blocks
+    }
+
+    pub fn count(&self) -> usize {
+        self.heads.len()
+    }
+
+    fn index(&self, block: &BlockName) -> usize {
+        block.as_ref().and_then(|label| self.by_label.get(label.as_str()).copied()).unwrap_or(0)
+    }
+
+    /// Anything goes in a block that cannot be reached.
+    pub fn strictly_dominates(&self, a: &BlockName, b: &BlockName) -> bool {
+        let (a, mut b) = (self.index(a), self.index(b));
+        while b != 0 {
+            match self.dominators[b] {
+                Some(dominator) if dominator != a => b = dominator,
+                _ => return true,
+            }
+        }
+        false
+    }
+
+    /// Returns whether each block ends as it should.
+    pub fn check(&self, log: &[Event], parent: &Parent, findings: &mut Vec<Finding>) -> bool {
+        let before = findings.len();
+        for (index, (label, span, _)) in self.heads.iter().enumerate().skip(1) {
+            if self.by_label[label] != index {
+                let mut finding = Finding::new(codes::REDEFINITION, *span, format!("{label} is already defined"));
+                finding.link(self.heads[self.by_label[label]].1, "first defined here");
+                findings.push(finding);
+            }
+        }
+        for event in log {
+            match event {
+                Event::Exit { exit, is_read: true, .. } => {
+                    if parent.needs_terminator && exit.is_terminator == Some(false) {
+                        let message =
+                            format!("a block of {} ends with a terminator, and {} is none", parent.name, exit.name);
+                        findings.push(Finding::new(codes::TERMINATOR, exit.span, message));
+                    }
+                    for successor in &exit.successors {
+                        let message = match self.by_label.get(successor.label.as_str()) {
+                            Some(1..) => continue,
+                            _ if self.heads.first().is_some_and(|(entry, ..)| *entry == successor.label) => {
+                                "is the entry block, to which nothing may branch"
+                            }
+                            _ => "is not a block of this region",
+                        };
+                        findings.push(Finding::new(
+                            codes::BRANCH,
+                            successor.span,
+                            format!("{} {message}", successor.label),
+                        ));
+                    }
+                }
+                Event::Branch { to, passed } => {
+                    let target = self.by_label.get(to.label.as_str()).filter(|index| **index > 0);
+                    findings.extend(target.and_then(|&index| branch_fault(to.span, passed, self.heads[index])));
+                }
+                _ => {}
+            }
+        }
+        // A branch at fault leaves the graph of blocks in doubt.
+        let is_sound = findings.len() == before;
+        for event in log.iter().filter(|_| is_sound && !parent.is_graph) {
+            if let Event::Crossing { name, span, from, to } = event
+                && !self.strictly_dominates(from, to)
+            {
+                let (label, defined, _) = self.heads[self.index(from)];
+                let mut finding = Finding::new(
+                    codes::DOMINANCE,
+                    *span,
+                    format!("{name} is defined in {label}, and not every path to here passes through that"),
+                );
+                finding.link(defined, format!("{label} starts here"));
+                findings.push(finding);
+            }
+        }
+        is_sound
+    }
+}
+
+fn branch_fault(at: Span, passed: &[Value], (label, head, args): (&str, Span, &[Value])) -> Option<Finding> {
+    let mut finding = if passed.len() == args.len() {
+        let (value, arg) = passed.iter().zip(args).find(|(value, arg)| value.ty.differs(&arg.ty))?;
+        Finding::new(codes::BRANCH, value.at(), format!("{value} is {}, but {label} takes {}", value.ty, arg.ty))
+    } else {
+        Finding::new(
+            codes::BRANCH,
+            at,
+            format!("this passes {}, but {label} takes {}", counted(passed.len(), "value"), args.len()),
+        )
+    };
+    finding.link(head, format!("{label} starts here"));
+    Some(finding)
+}
+
+/// By iteration in reverse postorder, after Cooper, Harvey and Kennedy. The entry block is its own.
+fn immediate_dominators(successors: &[Vec<usize>]) -> Vec<Option<usize>> {
+    let (mut postorder, mut is_seen, mut stack) = (Vec::new(), vec![false; successors.len()], vec![(0, 0)]);
+    is_seen[0] = true;
+    while let Some((block, next)) = stack.pop() {
+        let Some(&successor) = successors[block].get(next) else {
+            postorder.push(block);
+            continue;
+        };
+        stack.push((block, next + 1));
+        stack.extend((!std::mem::replace(&mut is_seen[successor], true)).then_some((successor, 0)));
+    }
+    let mut rank = vec![0; successors.len()];
+    postorder.iter().enumerate().for_each(|(position, &block)| rank[block] = position);
+    let mut dominators = vec![None; successors.len()];
+    dominators[0] = Some(0);
+    let mut is_changing = true;
+    while std::mem::take(&mut is_changing) {
+        for (&block, &successor) in
+            postorder.iter().rev().flat_map(|block| successors[*block].iter().map(move |to| (block, to)))
+        {
+            let (mut a, mut b) = (block, dominators[successor].unwrap_or(block));
+            while a != b {
+                let lower = if rank[a] < rank[b] { &mut a } else { &mut b };
+                *lower = dominators[*lower].unwrap_or(0);
+            }
+            is_changing |= dominators[successor].replace(a) != Some(a);
+        }
+    }
+    dominators
+}

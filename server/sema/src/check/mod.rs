@@ -1,0 +1,192 @@
+//! Checks one window: a pure function of its text, its layout, and what it looks up in the store.
+
+mod blocks;
+mod ops;
+mod regions;
+mod scopes;
+mod symbols;
+
+use std::sync::Arc;
+
+use ir::Attr;
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+use syntax::{Document, Layout, RegionId, Window};
+
+use crate::aliases::Aliases;
+use crate::carry::Follow;
+use crate::read::{Action, ReadWindow};
+use crate::releases::Releases;
+use crate::store::{Checked, Export, Item, Key, Store, Vote};
+use crate::{Finding, Op, Registry, Value};
+pub(crate) use regions::Event;
+pub use symbols::{SymbolInfo, SymbolLookup};
+
+/// The op around a region, as the ops in the region see it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Parent {
+    /// `builtin.module` at the top level.
+    pub name: SmolStr,
+    /// What its [`Behaviour::on_region`](crate::Behaviour::on_region) hook left for this region.
+    pub note: Option<Attr>,
+    /// Nothing is known of its dialect or of its syntax.
+    pub is_opaque: bool,
+    pub(crate) is_isolated: bool,
+    pub(crate) is_symbol_table: bool,
+    /// Uses may come before definitions.
+    pub(crate) is_graph: bool,
+    pub(crate) needs_terminator: bool,
+    /// The label of the current block, unless that is the entry block.
+    pub(crate) block: Option<Arc<SmolStr>>,
+}
+
+/// The ops of one window with their operands resolved, and its block arguments.
+#[derive(Debug, Default)]
+pub struct Inspection<'a> {
+    /// In the order in which they end. An op that ends in a later window lacks what is inferred of its results.
+    pub ops: Vec<Op<'a>>,
+    pub arguments: Vec<Value>,
+}
+
+/// All that a window is checked against.
+#[derive(Clone, Copy)]
+pub(crate) struct World<'a> {
+    pub registry: &'a Registry,
+    pub document: &'a Document,
+    pub aliases: &'a Aliases,
+    pub window: &'a Window,
+    pub layout: &'a Layout,
+}
+
+struct Frame {
+    region: RegionId,
+    parent: Arc<Parent>,
+    /// The nearest isolated region, and its place on the stack.
+    scope: (RegionId, usize),
+    /// Where its entries start among the window's definitions.
+    first_definition: usize,
+    /// `parent` was set in this window.
+    is_changed: bool,
+    log: Vec<Event>,
+}
+
+pub(crate) struct Checker<'a, 's> {
+    world: World<'a>,
+    store: &'s Store,
+    releases: &'s Releases,
+    position: usize,
+    frames: Vec<Frame>,
+    /// The values and equalities in scope, each with the earlier entry that its key had.
+    definitions: Vec<(Export, Option<usize>)>,
+    latest: FxHashMap<Key, usize>,
+    symbols: Vec<Export>,
+    imports: Vec<Key>,
+    findings: Vec<Finding>,
+    votes: Vec<Vote>,
+    pub inspection: Option<Inspection<'a>>,
+    pub follow: Option<&'s mut Follow>,
+}
+
+impl<'a, 's> Checker<'a, 's> {
+    pub fn new(world: World<'a>, store: &'s Store, releases: &'s Releases) -> Self {
+        Checker {
+            world,
+            store,
+            releases,
+            position: world.document.position(world.window.id),
+            frames: Vec::new(),
+            definitions: Vec::new(),
+            latest: FxHashMap::default(),
+            symbols: Vec::new(),
+            imports: Vec::new(),
+            findings: Vec::new(),
+            votes: Vec::new(),
+            inspection: None,
+            follow: None,
+        }
+    }
+
+    pub fn run(&mut self, read: ReadWindow<'a>) -> Checked {
+        let ReadWindow { actions, mut ops, pieces, used_aliases } = read;
+        self.imports = used_aliases;
+        self.resume_regions();
+        // For each op: whether one of its operands has a fault.
+        let mut is_spoilt = vec![false; ops.len()];
+        let mut actions = actions.into_iter().peekable();
+        let mut is_region_empty = false;
+        while let Some(action) = actions.next() {
+            let ends_block = match actions.peek() {
+                Some(next) => matches!(next, Action::Leave { .. } | Action::Label(_) | Action::Stray(_)),
+                None => self.world.layout.ends_section,
+            };
+            let was_empty = std::mem::take(&mut is_region_empty);
+            match action {
+                Action::Whole(op) => self.whole_op(std::mem::take(&mut ops[op]), &pieces[op], ends_block),
+                Action::Begin { op, is_resumed } => is_spoilt[op] = self.begin_op(&mut ops[op], is_resumed),
+                Action::Enter { op, piece, region } => {
+                    let label = actions.next_if(|next| matches!(next, Action::Label(_)));
+                    let label =
+                        label.and_then(|label| if let Action::Label(label) = label { Some(label) } else { None });
+                    self.enter(&ops[op], piece, region, label);
+                    is_region_empty = true;
+                }
+                Action::Leave { op, piece, unclosed } => {
+                    let continues = pieces[op].last().is_some_and(|(window, _)| window.id != self.world.window.id);
+                    self.leave(&mut ops[op], piece, unclosed, continues, was_empty);
+                }
+                Action::Finish(op) => {
+                    self.recall_regions(&mut ops[op], pieces[op].len());
+                    self.finish_op(std::mem::take(&mut ops[op]), is_spoilt[op], ends_block);
+                }
+                Action::Label(label) => self.start_block(label),
+                Action::Stray(finding) => self.findings.push(finding),
+            }
+        }
+        if let Some(inspection) = &mut self.inspection {
+            inspection.ops.extend(ops.into_iter().filter(|op| !op.head.is_empty()));
+        }
+        if self.world.layout.ends_section {
+            self.close_region();
+        }
+        self.checked()
+    }
+
+    fn checked(&mut self) -> Checked {
+        let mut exports: Vec<Export> = self.definitions.drain(..).map(|(export, _)| export).collect();
+        exports.append(&mut self.symbols);
+        let mut logs = Vec::new();
+        for Frame { region, parent, is_changed, log, .. } in self.frames.drain(..) {
+            let item = Item::Parent(parent);
+            exports.extend(is_changed.then(|| Export {
+                key: Key::parent(region),
+                name: SmolStr::default(),
+                region,
+                block: None,
+                item,
+            }));
+            logs.extend((!log.is_empty()).then_some((region, log)));
+        }
+        exports.sort_by_cached_key(|export| export.key);
+        self.imports.sort_unstable();
+        self.imports.dedup();
+        let (findings, votes) = (std::mem::take(&mut self.findings), std::mem::take(&mut self.votes));
+        Checked { findings, exports: exports.into(), imports: self.imports.as_slice().into(), logs, votes }
+    }
+
+    fn frame(&self) -> &Frame {
+        self.frames.last().expect("the section is always open")
+    }
+
+    fn frame_mut(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("the section is always open")
+    }
+
+    /// The exports under a key from windows before this one, each with its place in the file.
+    fn earlier(&self, key: Key) -> impl Iterator<Item = (usize, &'s Export)> + use<'a, 's> {
+        let (document, position) = (self.world.document, self.position);
+        self.store
+            .exports(key)
+            .map(move |(window, export)| (document.position(window), export))
+            .filter(move |(at, _)| *at < position)
+    }
+}

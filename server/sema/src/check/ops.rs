@@ -1,0 +1,161 @@
+//! Takes one op from its operands to its results.
+
+use ir::Dim;
+use ods::Trait;
+use smol_str::SmolStr;
+
+use super::{Checker, Event};
+use crate::read::{Context, Pieces, read_op};
+use crate::releases::add_vote;
+use crate::store::{Trust, Vote};
+use crate::verify::{Outcome, Surroundings, choose_form, verify};
+use crate::{Exit, Facts, Finding, Inferred, Op, OpState, Severity, Value, codes, limits, spelling};
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn whole_op(&mut self, mut op: Op<'a>, pieces: &Pieces<'a>, ends_block: bool) {
+        loop {
+            let (findings, events) = (self.findings.len(), self.frame().log.len());
+            let is_spoilt = self.begin_op(&mut op, false);
+            let outcome = self.judge(&mut op, is_spoilt);
+            // While a change of type is carried on, the op is read again with each change that follows for it.
+            if !self.follow.as_mut().is_some_and(|follow| follow.adopt(&self.findings[findings..], Some(op.head))) {
+                return self.conclude(op, outcome, is_spoilt, ends_block);
+            }
+            self.findings.truncate(findings);
+            self.frame_mut().log.truncate(events);
+            let context = Context::new(self.world.aliases, self.follow.as_ref().map(|follow| &follow.overlay));
+            op = read_op(self.world.registry, &context, pieces);
+        }
+    }
+
+    /// Resolves the operands. Returns whether the op already has a fault, so that its rules are to stay silent.
+    pub(super) fn begin_op(&mut self, op: &mut Op<'a>, is_resumed: bool) -> bool {
+        let is_opaque = self.frame().parent.is_opaque;
+        if op.is_bare && is_opaque && !op.name.is_empty() {
+            // The op around it may have a default dialect of its own.
+            (op.state, op.entry, op.form, op.leftover) = (OpState::Opaque, None, None, None);
+            op.faults.clear();
+        } else if op.is_bare && op.entry.is_none() && op.faults.is_empty() && !op.is_generic {
+            let finding = Finding::new(codes::SYNTAX, op.span, format!("`{}` is no op", op.name));
+            op.faults.push(spelling::suggest(
+                finding,
+                op.span,
+                spelling::closest(op.name, ["return", "call", "module"]),
+            ));
+        }
+        let mut is_spoilt = op.faults.iter().any(|fault| fault.severity == Severity::Error);
+        if self.frames.len() > limits::REGION_DEPTH {
+            return true;
+        }
+        if !is_resumed {
+            self.findings.append(&mut op.faults);
+            self.findings
+                .extend(op.leftover.take().filter(|(_, is_word)| !(is_opaque && *is_word)).map(|(finding, _)| finding));
+        }
+        let is_read = op.state == OpState::Read;
+        let mut reported = None;
+        for operand in &mut op.operands {
+            // `%x, %x : type` is one fault.
+            let place = Some((operand.name.clone(), operand.type_span)).filter(|_| operand.type_span.is_some());
+            if !self.resolve(operand, is_read, !is_resumed && (place.is_none() || place != reported)) {
+                (is_spoilt, reported) = (true, place);
+            }
+        }
+        is_spoilt
+    }
+
+    pub(super) fn finish_op(&mut self, mut op: Op<'a>, is_spoilt: bool, ends_block: bool) {
+        let outcome = self.judge(&mut op, is_spoilt);
+        self.conclude(op, outcome, is_spoilt, ends_block);
+    }
+
+    fn judge(&mut self, op: &mut Op<'a>, is_spoilt: bool) -> Outcome {
+        let dialect =
+            op.entry.filter(|_| op.state == OpState::Read).and_then(|_| self.world.registry.dialect_of(op.name));
+        let Some(dialect) = dialect else { return Outcome::default() };
+        if op.entry.is_some_and(|entry| entry.forms.len() > 1) {
+            let release = op.release.or_else(|| Some(self.consensus(op.name)?.0));
+            choose_form(op, release);
+        }
+        let explain = self.inspection.is_some();
+        let mut outcome = verify(op, dialect, self, explain);
+        if is_spoilt || !outcome.findings.is_empty() {
+            outcome.learned.clear();
+            outcome.branches.clear();
+        }
+        if !is_spoilt {
+            self.findings.extend(outcome.findings.iter().cloned());
+        }
+        outcome
+    }
+
+    fn conclude(&mut self, mut op: Op<'a>, outcome: Outcome, is_spoilt: bool, ends_block: bool) {
+        let depth = self.depth(self.frames.len() - 1);
+        // After a fault, later ops go on from the declared types.
+        let is_sound =
+            !is_spoilt && outcome.findings.iter().all(|finding| finding.code == codes::UNKNOWN_ATTRIBUTE.code);
+        for (result, inferred) in op.results.iter_mut().zip(&outcome.inferred).filter(|_| is_sound) {
+            adopt(result, inferred, depth);
+        }
+        for (symbol, value) in outcome.learned {
+            if value.symbols().into_iter().chain([&symbol]).all(|symbol| symbol.depth <= depth) {
+                self.learn(&symbol, value);
+            }
+        }
+        let producer = op.entry.map_or_else(|| SmolStr::from(op.name), |entry| entry.name.clone());
+        let is_certain = op.state == OpState::Read
+            && !(is_spoilt && op.results.iter().any(|result| shares_type(result, &op.operands)));
+        self.define(&mut op.results, &producer, if is_certain { Trust::Certain } else { Trust::TypeGuessed });
+        self.define_symbol(&op, op.regions.iter().map(|region| region.call_depth).max().unwrap_or(0));
+        if let Some(release) = op.release {
+            let dialect = op.name.split('.').next().unwrap_or("").into();
+            add_vote(&mut self.votes, &Vote { dialect, release, count: 1, example: producer.clone() });
+        }
+        let is_terminator = op.def().filter(|_| op.state != OpState::Broken).map(|def| def.has(Trait::IsTerminator));
+        if is_terminator == Some(true) && !ends_block {
+            self.findings.push(Finding::new(
+                codes::TERMINATOR,
+                op.span,
+                format!("{} ends its block, but more ops follow", op.name),
+            ));
+        }
+        let block = self.frame().parent.block.clone();
+        let branches = outcome
+            .branches
+            .into_iter()
+            .filter_map(|(index, passed)| Some(Event::Branch { to: op.successors.get(index)?.clone(), passed }));
+        self.frame_mut().log.extend(branches);
+        if ends_block && self.frames.len() > 1 {
+            let operands = (op.state == OpState::Read && is_sound).then(|| op.operands.clone());
+            let exit =
+                Exit { name: producer, span: op.span, is_terminator, operands, successors: op.successors.clone() };
+            self.frame_mut().log.push(Event::Exit { exit, block, is_read: op.state == OpState::Read });
+        }
+        if self.inspection.is_some() {
+            op.results.iter_mut().for_each(|result| self.complete_facts(result));
+            op.inferred = outcome.inferred;
+            self.inspection.iter_mut().for_each(|inspection| inspection.ops.push(std::mem::take(&mut op)));
+        }
+    }
+}
+
+/// Whether a result is typed by the same text as an operand, and so is stale if that is.
+fn shares_type(result: &Value, operands: &[Value]) -> bool {
+    operands.iter().any(|operand| operand.type_span == result.type_span && operand.ty != result.ty)
+}
+
+/// Keeps what is inferred of a result beyond its type, as far as it holds outside the op's regions.
+fn adopt(result: &mut Value, inferred: &Inferred, depth: u16) {
+    if result.ty.is_unknown() {
+        result.ty = inferred.ty.clone();
+    }
+    let outlasting =
+        |dim: &Dim| if dim.symbols().iter().all(|symbol| symbol.depth <= depth) { dim.plain() } else { Dim::UNKNOWN };
+    let is_open = result.ty.shaped().is_some() && !result.ty.has_static_shape();
+    let facts = Facts {
+        shape: inferred.shape.as_ref().filter(|_| is_open).map(|shape| shape.iter().map(outlasting).collect()),
+        ints: inferred.ints.as_ref().map(|ints| ints.iter().map(outlasting).collect()),
+        constant: inferred.constant.clone(),
+    };
+    result.facts = (facts != Facts::default()).then(|| facts.into());
+}

@@ -1,0 +1,208 @@
+//! Defines values, and resolves their uses.
+
+use std::sync::Arc;
+
+use ir::{Dim, Symbol, SymbolKind, Type};
+use smol_str::SmolStr;
+use syntax::Span;
+
+use super::{Checker, Event};
+use crate::store::{Binding, Export, Item, Key, Trust};
+use crate::{Definition, Facts, Finding, Fix, Safety, Value, codes, counted};
+
+impl Checker<'_, '_> {
+    /// The latest entry under a key that is in scope, and the place of its region on the stack.
+    fn visible(&self, key: Key, name: &str) -> Option<(&Export, usize)> {
+        let level = |export: &Export| {
+            self.frames.iter().rposition(|frame| frame.region == export.region).filter(|_| export.name == name)
+        };
+        let local = self.latest.get(&key).map(|&index| &self.definitions[index].0);
+        let imported = || {
+            self.earlier(key)
+                .filter(|(_, export)| level(export).is_some())
+                .max_by_key(|(at, _)| *at)
+                .map(|(_, export)| export)
+        };
+        let export = local.or_else(imported)?;
+        Some((export, level(export)?))
+    }
+
+    fn import(&mut self, key: Key) {
+        if !self.latest.contains_key(&key) {
+            self.imports.push(key);
+        }
+    }
+
+    pub(super) fn binding(&self, name: &str) -> Option<(&Export, &Binding, usize)> {
+        let (export, level) = self.visible(Key::value(self.frame().scope.0, name), name)?;
+        if let Item::Value(binding) = &export.item { Some((export, binding, level)) } else { None }
+    }
+
+    pub(super) fn import_value(&mut self, name: &str) {
+        self.import(Key::value(self.frame().scope.0, name));
+    }
+
+    /// How many regions enclose the one at this place on the stack, counted from its function.
+    pub(super) fn depth(&self, level: usize) -> u16 {
+        (level + 1 - self.frame().scope.1) as u16
+    }
+
+    fn add(&mut self, key: Key, name: SmolStr, item: Item) {
+        let (region, block) = (self.frame().region, self.frame().parent.block.clone());
+        let shadowed = self.latest.insert(key, self.definitions.len());
+        self.definitions.push((Export { key, name, region, block, item }, shadowed));
+    }
+
+    pub(super) fn drop_definitions(&mut self, from: usize) {
+        for (export, shadowed) in self.definitions.drain(from..).rev() {
+            match shadowed {
+                Some(index) => self.latest.insert(export.key, index),
+                None => self.latest.remove(&export.key),
+            };
+        }
+    }
+
+    /// Defines results or arguments. Values with one name and span are a group.
+    pub(super) fn define(&mut self, values: &mut [Value], producer: &SmolStr, trust: Trust) {
+        let depth = self.depth(self.frames.len() - 1);
+        for group in values.chunk_by_mut(|a, b| a.span == b.span).filter(|group| !group[0].name.is_empty()) {
+            let (name, span) = (group[0].name.clone(), group[0].span);
+            let key = Key::value(self.frame().scope.0, &name);
+            if let Some((_, first, level)) = self.binding(&name) {
+                // An op that we do not know may isolate its regions.
+                let may_shadow = self.frames[level + 1..].iter().any(|frame| frame.parent.is_opaque);
+                if !may_shadow && first.trust != Trust::Assumed && trust != Trust::Assumed {
+                    let mut finding = Finding::new(codes::REDEFINITION, span, format!("{name} is already defined"));
+                    finding.link(first.span, "first defined here");
+                    self.findings.push(finding);
+                }
+            }
+            // A definition that the window exports is checked again whenever an earlier one of its name changes.
+            if !self.is_exported() {
+                self.import(key);
+            }
+            let members = group.iter().map(|value| (value.ty.clone(), value.facts.clone())).collect();
+            self.add(key, name, Item::Value(Binding { span, producer: producer.clone(), trust, members }));
+            for value in group {
+                value.definition = Some(Definition { span, producer: producer.clone(), depth });
+            }
+        }
+    }
+
+    /// Whether the current region outlasts this window.
+    fn is_exported(&self) -> bool {
+        let layout = self.world.layout;
+        let leaves_all_open = layout.shared_ops.is_empty() && !layout.ends_section;
+        leaves_all_open && self.frames.len() == layout.open.len()
+    }
+
+    pub(super) fn learn(&mut self, symbol: &Symbol, value: Dim) {
+        self.add(Key::equality(self.frame().scope.0, symbol), symbol.name.clone(), Item::Equal(value.plain()));
+    }
+
+    /// Puts in what earlier ops have taught of the symbols.
+    fn simplified(&mut self, dim: &Dim, steps: usize) -> Dim {
+        /// A size is as right after any number of steps.
+        const MOST_STEPS: usize = 8;
+        let mut known = Vec::new();
+        for symbol in dim.symbols().into_iter().filter(|_| steps < MOST_STEPS) {
+            let key = Key::equality(self.frame().scope.0, symbol);
+            self.import(key);
+            // What one block learns does not hold in the others.
+            let holds = |(export, level): &(&Export, usize)| {
+                export.block.is_none() || export.block == self.frames[*level].parent.block
+            };
+            if let Some((Export { item: Item::Equal(value), .. }, _)) = self.visible(key, &symbol.name).filter(holds) {
+                known.push((symbol, value.clone()));
+            }
+        }
+        if known.is_empty() {
+            return dim.clone();
+        }
+        let next =
+            dim.substitute(|symbol| known.iter().find(|(other, _)| *other == symbol).map(|(_, value)| value.clone()));
+        if next.is_unknown() { dim.clone() } else { self.simplified(&next, steps + 1) }
+    }
+
+    /// Gives each size of a value that is not known a symbol, and simplifies the others.
+    pub(super) fn complete_facts(&mut self, value: &mut Value) {
+        let has_symbols = |dims: &[Dim]| dims.iter().any(Dim::is_symbolic);
+        let symbolic_ints = value.facts.as_ref().and_then(|facts| facts.ints.as_deref()).is_some_and(has_symbols);
+        let is_dynamic = value.ty.shaped().is_some() && !value.ty.has_static_shape() && value.rank().is_some();
+        if !is_dynamic && !symbolic_ints {
+            return;
+        }
+        let mut facts = value.facts.as_deref().cloned().unwrap_or_else(Facts::default);
+        facts.shape = value.shape().filter(|_| is_dynamic);
+        for (axis, dim) in facts.shape.iter_mut().flatten().enumerate() {
+            let own = if dim.is_unknown() { value.symbol(SymbolKind::Axis(axis as u32)) } else { dim.clone() };
+            *dim = self.simplified(&own, 0);
+        }
+        for dim in facts.ints.iter_mut().flatten() {
+            *dim = self.simplified(dim, 0);
+        }
+        value.facts = Some(Arc::new(facts));
+    }
+
+    /// Returns whether the use is free of faults. `is_certain`: the op was read, so this is a use and its type is as written.
+    pub(super) fn resolve(&mut self, value: &mut Value, is_certain: bool, reports: bool) -> bool {
+        self.import_value(&value.name);
+        let Some((export, binding, level)) = self.binding(&value.name) else {
+            if is_certain && reports {
+                let block = self.frame().parent.block.clone();
+                self.frame_mut().log.push(Event::Unresolved { value: value.clone(), block });
+            }
+            return true;
+        };
+        value.definition =
+            Some(Definition { span: binding.span, producer: binding.producer.clone(), depth: self.depth(level) });
+        let fault = use_fault(value, binding).filter(|_| is_certain);
+        if let Some((ty, facts)) = binding.members.get(value.number.unwrap_or(0) as usize) {
+            if binding.trust == Trust::Certain && (fault.is_some() || value.ty.is_unknown()) || !is_certain {
+                value.ty = ty.clone();
+            }
+            value.facts.clone_from(facts);
+        }
+        let used_in = &self.frames[level].parent.block;
+        if is_certain && reports && export.block.is_some() && export.block != *used_in {
+            let event = Event::Crossing {
+                span: value.span,
+                name: value.name.clone(),
+                from: export.block.clone(),
+                to: used_in.clone(),
+            };
+            self.frames[level].log.push(event);
+        }
+        self.complete_facts(value);
+        let is_sound = fault.is_none();
+        self.findings.extend(fault.filter(|_| reports));
+        is_sound
+    }
+}
+
+pub(super) fn use_fault(value: &Value, binding: &Binding) -> Option<Finding> {
+    let member = binding.members.get(value.number.unwrap_or(0) as usize);
+    let mut finding = match member {
+        _ if binding.trust == Trust::Assumed => return None,
+        None => {
+            let message =
+                format!("{} names {}, so there is no {value}", value.name, counted(binding.members.len(), "result"));
+            Finding::new(codes::UNDEFINED_VALUE, value.span, message)
+        }
+        Some((ty, _)) if binding.trust == Trust::Certain && ty.differs(&value.ty) => {
+            stale_use(value, ty, value.type_span)
+        }
+        Some(_) => return None,
+    };
+    finding.link(binding.span, format!("{} is defined here", value.name));
+    Some(finding)
+}
+
+fn stale_use(value: &Value, ty: &Type, written: Option<Span>) -> Finding {
+    let mut finding =
+        Finding::new(codes::USE_TYPE, value.at(), format!("{value} is {ty}, but is used here as {}", value.ty));
+    if let Some(span) = written {
+        finding.fix(Fix::retype(Safety::Safe, format!("Use {value} as {ty}"), vec![(span, ty.clone())]));
+    }
+    finding
+}

@@ -1,0 +1,147 @@
+//! Symbol tables, and what a rule can ask of the surroundings of its op.
+
+use std::sync::Arc;
+
+use ir::Type;
+use ods::Trait;
+use smol_str::SmolStr;
+use syntax::Span;
+
+use super::{Checker, Event, Parent};
+use crate::store::{Export, Item, Key};
+use crate::verify::Surroundings;
+use crate::{Finding, Op, OpState, Value, codes};
+
+/// Functions are looked through this many calls deep. Recursion is deeper than any limit.
+const MOST_CALL_DEPTH: u8 = 6;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SymbolInfo {
+    /// The op that defines it.
+    pub op: SmolStr,
+    /// Its name where it is defined.
+    pub span: Span,
+    /// The inputs and results of its `function_type`, with where they are written.
+    pub signature: Option<(Vec<Value>, Vec<Value>)>,
+    /// Where its results say more than their types: its arguments, and what it returns in terms of them.
+    pub summary: Option<(Vec<Value>, Vec<Value>)>,
+    /// An op of unknown syntax mentions it, and may define it.
+    is_assumed: bool,
+    call_depth: u8,
+}
+
+pub enum SymbolLookup {
+    Found(Arc<SymbolInfo>),
+    Missing,
+    /// An op that we do not know may define it.
+    Unknown,
+}
+
+impl Op<'_> {
+    /// The inputs and results of the op's `function_type`, with where they are written.
+    pub fn signature(&self) -> Option<(Vec<Value>, Vec<Value>)> {
+        let (inputs, results) = self.type_attr("function_type")?.signature()?;
+        let (input_spans, result_spans) = self.signature_spans.clone().unwrap_or_default();
+        let values = |types: &[Type], spans: Vec<Span>| {
+            let value = |(at, ty): (usize, &Type)| Value {
+                ty: ty.clone(),
+                span: self.span,
+                type_span: spans.get(at).copied(),
+                ..Value::default()
+            };
+            types.iter().enumerate().map(value).collect()
+        };
+        Some((values(inputs, input_spans), values(results, result_spans)))
+    }
+}
+
+/// Whether a value of this type can have facts that matter to a caller.
+fn is_open(ty: &Type) -> bool {
+    ty.is_index() || ty.shaped().is_some() && !ty.has_static_shape()
+}
+
+impl SymbolInfo {
+    fn may_have_summary(&self) -> bool {
+        self.signature.as_ref().is_some_and(|(_, results)| results.iter().any(|result| is_open(&result.ty)))
+    }
+}
+
+impl Checker<'_, '_> {
+    pub(super) fn define_symbol(&mut self, op: &Op<'_>, call_depth: u8) {
+        let Some(name) = op.written("sym_name").and_then(|attr| attr.value.as_str()) else { return };
+        let is_assumed = op.state != OpState::Read || !op.has_trait(Trait::SymbolOpInterface);
+        let (region, parent) = (self.frame().region, &self.frame().parent);
+        if !parent.is_symbol_table && !parent.is_opaque {
+            return;
+        }
+        let (key, span) = (Key::symbol(region, name), op.attr_span("sym_name"));
+        let mut info =
+            SymbolInfo { op: op.name.into(), span, signature: op.signature(), summary: None, is_assumed, call_depth };
+        if let Some(body) = op.region(0).filter(|_| info.may_have_summary() && call_depth < MOST_CALL_DEPTH) {
+            let anonymous = |values: &[Value]| {
+                values
+                    .iter()
+                    .map(|value| Value { span: Span::default(), type_span: None, definition: None, ..value.clone() })
+                    .collect()
+            };
+            info.summary = body.yielded().map(|returned| (anonymous(&body.args), anonymous(returned)));
+        }
+        let earlier = self.earlier(key).min_by_key(|(at, export)| (assumed(export), *at)).map(|(_, export)| export);
+        let first = earlier
+            .into_iter()
+            .chain(self.symbols.iter().filter(|export| export.key == key))
+            .find(|export| !assumed(export) && export.name == name);
+        if let (Some(Export { item: Item::Symbol(first), .. }), false, true) =
+            (first, is_assumed, parent.is_symbol_table)
+        {
+            let mut finding = Finding::new(codes::REDEFINITION, span, format!("@{name} is already defined"));
+            finding.link(first.span, "first defined here");
+            self.findings.push(finding);
+        }
+        self.symbols.push(Export { key, name: name.into(), region, block: None, item: Item::Symbol(info.into()) });
+    }
+}
+
+fn assumed(export: &Export) -> bool {
+    matches!(&export.item, Item::Symbol(info) if info.is_assumed)
+}
+
+impl Surroundings for Checker<'_, '_> {
+    fn parent(&self) -> &Parent {
+        &self.frame().parent
+    }
+
+    fn symbol(&mut self, name: &str) -> SymbolLookup {
+        let Some(table) = self.frames.iter().rev().find(|frame| frame.parent.is_symbol_table || frame.parent.is_opaque)
+        else {
+            return SymbolLookup::Unknown;
+        };
+        let (key, is_opaque) = (Key::symbol(table.region, name), table.parent.is_opaque);
+        self.imports.push(key);
+        // What this window exported last time stands for what it has not reached yet.
+        let stored =
+            self.store.exports(key).map(|(window, export)| ((self.world.document.position(window), 1), export));
+        let local = self.symbols.iter().filter(|export| export.key == key).map(|export| ((self.position, 0), export));
+        let first = stored
+            .chain(local)
+            .filter(|(_, export)| export.name == name)
+            .min_by_key(|(place, export)| (assumed(export), *place));
+        match first.map(|(_, export)| &export.item) {
+            Some(Item::Symbol(info)) if !info.is_assumed => {
+                let info = info.clone();
+                if info.may_have_summary() {
+                    self.frame_mut().log.push(Event::Call { depth: (info.call_depth + 1).min(MOST_CALL_DEPTH) });
+                }
+                SymbolLookup::Found(info)
+            }
+            None if !is_opaque => SymbolLookup::Missing,
+            _ => SymbolLookup::Unknown,
+        }
+    }
+
+    fn consensus(&mut self, op_name: &str) -> Option<(u32, Option<SmolStr>)> {
+        let dialect = self.world.registry.dialect_of(op_name).filter(|dialect| dialect.release_of.is_some())?;
+        self.imports.push(Key::release(self.frames[0].region, &dialect.name));
+        self.releases.get(self.world.registry, self.frames[0].region, &dialect.name)
+    }
+}

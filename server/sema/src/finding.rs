@@ -1,0 +1,116 @@
+use ir::Type;
+use syntax::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// The compiler accepts it, but it is provably wrong.
+    Warning,
+    /// The dialect's own parser or verifier rejects it.
+    Error,
+}
+
+/// A rule that text can break. Declare them with [`constraints!`](crate::constraints).
+#[derive(Clone, Copy, Debug)]
+pub struct Constraint {
+    pub code: &'static str,
+    pub severity: Severity,
+    pub summary: &'static str,
+}
+
+impl Constraint {
+    /// The same constraint, where the verifier does not enforce it.
+    pub const fn warning(self) -> Constraint {
+        self.error_if(false)
+    }
+
+    pub const fn error_if(self, verifier_rejects: bool) -> Constraint {
+        Constraint { severity: if verifier_rejects { Severity::Error } else { Severity::Warning }, ..self }
+    }
+}
+
+/// Declares constraints, and lists them in a constant `CONSTRAINTS`. Each doc comment leads its page in the manual.
+#[macro_export]
+macro_rules! constraints {
+    ($($(#[doc = $doc:literal])+ $name:ident = $code:literal, $severity:ident;)+) => {
+        $(
+            $(#[doc = $doc])+
+            pub const $name: $crate::Constraint =
+                $crate::Constraint { code: $code, severity: $crate::Severity::$severity, summary: concat!($($doc),+) };
+        )+
+        pub const CONSTRAINTS: &[$crate::Constraint] = &[$($name),+];
+    };
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub code: &'static str,
+    pub severity: Severity,
+    pub span: Span,
+    /// Where `span` is a shaped type: the one axis of it that is at fault.
+    pub axis: Option<usize>,
+    pub message: String,
+    /// Other places that bear on it.
+    pub links: Vec<(Span, String)>,
+    /// The preferred one first.
+    pub fixes: Vec<Fix>,
+}
+
+impl Finding {
+    pub fn new(constraint: Constraint, span: Span, message: impl Into<String>) -> Finding {
+        let Constraint { code, severity, .. } = constraint;
+        Finding { code, severity, span, axis: None, message: message.into(), links: Vec::new(), fixes: Vec::new() }
+    }
+
+    pub fn link(&mut self, span: Span, label: impl Into<String>) -> &mut Finding {
+        self.links.push((span, label.into()));
+        self
+    }
+
+    pub fn fix(&mut self, fix: Fix) -> &mut Finding {
+        self.fixes.push(fix);
+        self
+    }
+
+    /// Ends a rule: `return cx.report(..).fix(..).stop();`
+    pub fn stop<T>(&mut self) -> Option<T> {
+        None
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Safety {
+    /// The text admits no other reading. Such a change of type also follows from earlier ones by itself.
+    Safe,
+    /// One of several things that the author may have meant.
+    Suggestion,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub title: String,
+    pub safety: Safety,
+    pub edits: Vec<(Span, String)>,
+    /// Written types to change. The change is carried through the uses, and the results that follow from it.
+    pub retypes: Vec<(Span, Type)>,
+}
+
+impl Fix {
+    pub fn edit(safety: Safety, title: impl Into<String>, edits: Vec<(Span, String)>) -> Fix {
+        Fix { title: title.into(), safety, edits, retypes: Vec::new() }
+    }
+
+    pub fn retype(safety: Safety, title: impl Into<String>, retypes: Vec<(Span, Type)>) -> Fix {
+        Fix { title: title.into(), safety, edits: Vec::new(), retypes }
+    }
+}
+
+/// `1 operand`, `2 operands`
+pub fn counted(count: usize, noun: &str) -> String {
+    match noun {
+        _ if count == 1 => format!("1 {noun}"),
+        "axis" => format!("{count} axes"),
+        "index" => format!("{count} indices"),
+        "entry" => format!("{count} entries"),
+        _ => format!("{count} {noun}s"),
+    }
+}

@@ -1,0 +1,31 @@
+//! Reads ops, resolves names and runs rules, again only where an edit can have changed the outcome.
+//!
+//! This crate names no dialect. What it finds never depends on how the file is cut into windows, nor on earlier edits.
+
+mod aliases;
+mod analysis;
+mod carry;
+mod check;
+pub mod codes;
+mod finding;
+pub mod limits;
+mod op;
+mod read;
+mod registry;
+mod releases;
+mod spelling;
+mod store;
+mod value;
+mod verify;
+
+pub use aliases::{Alias, AliasValue};
+pub use analysis::Analysis;
+pub use carry::Carried;
+pub use check::{Inspection, Parent, SymbolInfo, SymbolLookup};
+pub use finding::{Constraint, Finding, Fix, Safety, Severity, counted};
+pub use op::{Exit, NamedAttr, Op, OpState, Region, Successor};
+pub use read::{Read, Reader, Stop, Written};
+pub use registry::{Behaviour, DialectEntry, DialectSpec, Form, OpEntry, Registry, Rule};
+pub use syntax::Span;
+pub use value::{Definition, Facts, Value};
+pub use verify::{Claim, Cx, Inferred, broadcast_sizes};

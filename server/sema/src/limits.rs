@@ -1,0 +1,12 @@
+//! Input past one of these gets a diagnostic that names it.
+
+/// Levels of brackets in a type or an attribute.
+pub const NESTING: usize = 100;
+/// Levels of regions.
+pub const REGION_DEPTH: usize = 500;
+/// Bytes of text that an alias may expand to.
+pub const ALIAS_EXPANSION: usize = 1 << 20;
+/// Results of one op.
+pub const RESULTS: u32 = 100_000;
+/// Diagnostics of one file.
+pub const DIAGNOSTICS: usize = 1000;

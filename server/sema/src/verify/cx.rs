@@ -1,0 +1,208 @@
+//! What a rule can ask and say.
+
+use ir::{Dim, Shape, Symbol, Type};
+use smallvec::SmallVec;
+use smol_str::SmolStr;
+use syntax::Span;
+
+use super::Outcome;
+use super::results::Claim;
+use crate::{Constraint, Finding, Fix, Op, Parent, Safety, SymbolLookup, Value, counted};
+
+/// What lies outside an op. The checker notes each question, to ask the rule again when the answer changes.
+pub(crate) trait Surroundings {
+    fn parent(&self) -> &Parent;
+    fn symbol(&mut self, name: &str) -> SymbolLookup;
+    /// The release that most ops of this dialect in the section are written for, and one of them.
+    fn consensus(&mut self, op_name: &str) -> Option<(u32, Option<SmolStr>)>;
+}
+
+pub struct Cx<'a> {
+    pub(super) op: &'a Op<'a>,
+    surroundings: &'a mut dyn Surroundings,
+    pub(super) is_declared_pass: bool,
+    pub(super) claims: SmallVec<[Claim; 2]>,
+    pub(super) outcome: Outcome,
+}
+
+impl<'a> Cx<'a> {
+    pub(super) fn new(op: &'a Op<'a>, surroundings: &'a mut dyn Surroundings, is_declared_pass: bool) -> Self {
+        Cx { op, surroundings, is_declared_pass, claims: SmallVec::new(), outcome: Outcome::default() }
+    }
+
+    /// The op whose region this one stands in.
+    pub fn parent(&self) -> &Parent {
+        self.surroundings.parent()
+    }
+
+    /// Looks for `@name` in the nearest symbol table.
+    pub fn symbol(&mut self, name: &str) -> SymbolLookup {
+        self.surroundings.symbol(name)
+    }
+
+    /// The release that the op is written for: by its own spelling, else by that of its section.
+    pub fn release(&mut self) -> Option<u32> {
+        self.op.release.or_else(|| Some(self.section_release()?.0))
+    }
+
+    /// The release of most ops of this dialect in the section, and the name of one of them.
+    pub fn section_release(&mut self) -> Option<(u32, Option<SmolStr>)> {
+        self.surroundings.consensus(self.op.name)
+    }
+
+    /// Whether operands show only what a verifier sees: their declared types, and constants that define them directly.
+    pub fn sees_declared_types(&self) -> bool {
+        self.is_declared_pass
+    }
+
+    /// Has the rule run on declared types too. That is needed only for a fault that more knowledge would hide.
+    pub fn also_check_declared_types(&mut self) {
+        self.outcome.wants_declared_pass = true;
+    }
+
+    pub fn has_findings(&self) -> bool {
+        !self.outcome.findings.is_empty()
+    }
+
+    pub fn report(&mut self, constraint: Constraint, at: Span, message: impl Into<String>) -> &mut Finding {
+        self.outcome.findings.push(Finding::new(constraint, at, message));
+        self.outcome.findings.last_mut().expect("one was just added")
+    }
+
+    /// Reports a fault and ends the rule: `return cx.fail(..)`.
+    pub fn fail<T>(&mut self, constraint: Constraint, at: Span, message: impl Into<String>) -> Option<T> {
+        self.report(constraint, at, message).stop()
+    }
+
+    pub fn require(
+        &mut self,
+        constraint: Constraint,
+        holds: bool,
+        at: Span,
+        message: impl FnOnce() -> String,
+    ) -> Option<()> {
+        if holds { Some(()) } else { self.fail(constraint, at, message()) }
+    }
+
+    /// Demands that two sizes be equal, and returns the better known. Where they may be, later ops learn that they are.
+    /// `what` names the pair: "the channels of input and weight".
+    pub fn same_size(
+        &mut self,
+        constraint: Constraint,
+        a: &Dim,
+        b: &Dim,
+        at: Span,
+        what: impl FnOnce() -> String,
+    ) -> Option<Dim> {
+        if self.unify(a, b) {
+            return Some(a.best(b));
+        }
+        self.fail(constraint, at, format!("{} must be equal, but are {} and {}", what(), a.explained(), b.explained()))
+    }
+
+    /// Whether two sizes may be equal. If so, later ops learn that they are.
+    pub fn unify(&mut self, a: &Dim, b: &Dim) -> bool {
+        if let Some(same) = a.same(b) {
+            return same;
+        }
+        let (a, b) = (self.with_learned(a), self.with_learned(b));
+        let same = a.same(&b);
+        if same.is_none() {
+            self.outcome.learned.extend(a.solve(&b));
+        }
+        same != Some(false)
+    }
+
+    pub(super) fn with_learned(&self, dim: &Dim) -> Dim {
+        let learned: &[(Symbol, Dim)] = if dim.is_symbolic() { &self.outcome.learned } else { &[] };
+        learned.iter().fold(dim.clone(), |dim, (symbol, value)| match dim.symbols().contains(&symbol) {
+            true => dim.substitute(|other| (other == symbol).then(|| value.clone())),
+            false => dim,
+        })
+    }
+
+    /// Demands one shape of all the values whose rank is known, and returns it. Ends the rule if none is known.
+    pub fn same_shape<'v>(
+        &mut self,
+        constraint: Constraint,
+        values: impl IntoIterator<Item = &'v Value>,
+    ) -> Option<Shape> {
+        let mut ranked = values.into_iter().filter_map(|value| Some((value, value.shape()?)));
+        let (first, mut shape) = ranked.next()?;
+        for (value, other) in ranked {
+            self.require(constraint, shape.len() == other.len(), value.at(), || {
+                format!("{first} and {value} must have one shape, but have rank {} and {}", shape.len(), other.len())
+            })?;
+            for (axis, (size, other)) in shape.iter_mut().zip(&other).enumerate() {
+                *size = self.same_size(constraint, size, other, value.at(), || {
+                    format!("the sizes of {first} and {value} on axis {axis}")
+                })?;
+            }
+        }
+        Some(shape)
+    }
+
+    /// Demands one element type of all the values.
+    pub fn same_element<'v>(
+        &mut self,
+        constraint: Constraint,
+        values: impl IntoIterator<Item = &'v Value>,
+    ) -> Option<()> {
+        let mut values = values.into_iter();
+        let Some(first) = values.next() else { return Some(()) };
+        values.try_for_each(|value| {
+            self.require(constraint, !first.element().differs(value.element()), value.at(), || {
+                format!(
+                    "{first} and {value} must have one element type, but have {} and {}",
+                    first.element(),
+                    value.element()
+                )
+            })
+        })
+    }
+
+    /// Demands a rank of a value whose rank is known.
+    pub fn require_rank(&mut self, constraint: Constraint, value: &Value, rank: usize) -> Option<()> {
+        let other = value.rank().filter(|own| *own != rank);
+        self.require(constraint, other.is_none(), value.at(), || {
+            format!("{value} must have rank {rank}, not {}", other.unwrap_or(0))
+        })
+    }
+
+    /// Demands that a value have exactly this type. `reason` says what has it: "the function returns".
+    pub fn require_type(&mut self, constraint: Constraint, value: &Value, ty: &Type, reason: &str) -> Option<()> {
+        self.require(constraint, !value.ty.differs(ty), value.at(), || {
+            format!("{value} is {}, but {reason} {ty}", value.ty)
+        })
+    }
+
+    /// Demands that `passed`, as by a `return`, a yield or a call, have exactly the types written at `receivers`.
+    /// Its fix changes the receivers. `receiver` names them: "the signature".
+    pub fn require_passes(
+        &mut self,
+        constraint: Constraint,
+        passed: &[Value],
+        at: Span,
+        receivers: &[Value],
+        receiver: &str,
+    ) -> Option<()> {
+        self.require(constraint, passed.len() == receivers.len(), at, || {
+            format!("this passes {}, but {receiver} has {}", counted(passed.len(), "value"), receivers.len())
+        })?;
+        let wrong: Vec<_> = passed.iter().zip(receivers).filter(|(value, other)| value.ty.differs(&other.ty)).collect();
+        let Some(&(value, other)) = wrong.first() else { return Some(()) };
+        let finding =
+            self.report(constraint, value.at(), format!("{value} is {}, but {receiver} has {}", value.ty, other.ty));
+        let retypes = wrong.iter().map(|(value, other)| Some((other.type_span?, value.ty.clone())));
+        if let Some((retypes, span)) = retypes.collect::<Option<Vec<_>>>().zip(other.type_span) {
+            finding.link(span, format!("{receiver} has {}", other.ty));
+            finding.fix(Fix::retype(Safety::Safe, format!("Change {receiver} to {}", value.ty), retypes));
+        }
+        None
+    }
+
+    /// Says what the op passes to its nth successor, to be checked against that block's arguments.
+    pub fn branch(&mut self, successor: usize, passed: &[Value]) {
+        self.outcome.branches.push((successor, passed.to_vec()));
+    }
+}

@@ -1,0 +1,70 @@
+//! Checks one op against its definition and its rule.
+
+mod broadcast;
+mod cx;
+mod results;
+mod structure;
+mod traits;
+
+use ir::{Dim, Symbol, explaining};
+
+pub use broadcast::broadcast_sizes;
+pub use cx::Cx;
+pub(crate) use cx::Surroundings;
+pub use results::{Claim, Inferred};
+pub(crate) use structure::{assign_slots, choose_form};
+
+use crate::{DialectEntry, Finding, Op, Severity, Value};
+
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub findings: Vec<Finding>,
+    /// One for each result, or none.
+    pub inferred: Vec<Inferred>,
+    /// What symbols must equal for the op to be valid.
+    pub learned: Vec<(Symbol, Dim)>,
+    /// For each successor that a rule describes, what it is passed.
+    pub branches: Vec<(usize, Vec<Value>)>,
+    pub wants_declared_pass: bool,
+}
+
+/// Rules run on all that is inferred. Where that shows a fault, they run again on the declared types, which are all
+/// that a verifier sees: only a fault that remains can be an error.
+pub(crate) fn verify(
+    op: &mut Op<'_>,
+    dialect: &DialectEntry,
+    surroundings: &mut dyn Surroundings,
+    explain: bool,
+) -> Outcome {
+    let mut advice = Vec::new();
+    if let Err(finding) = structure::check(op, surroundings, &mut advice) {
+        return Outcome { findings: vec![*finding], ..Outcome::default() };
+    }
+    let is_refined = op.inputs_mut().any(|value| value.is_refined());
+    let mut run = |op: &Op<'_>, is_declared_pass: bool| {
+        let mut cx = Cx::new(op, surroundings, is_declared_pass);
+        for rule in op.entry.and_then(|entry| entry.rule).into_iter().chain(dialect.common_rule) {
+            rule(op, &mut cx);
+        }
+        traits::check(op, &mut cx);
+        cx.finish()
+    };
+    let mut outcome = if explain { explaining(|| run(op, !is_refined)) } else { run(op, !is_refined) };
+    if !outcome.findings.is_empty() && !explain {
+        outcome = explaining(|| run(op, !is_refined));
+    }
+    if is_refined && (outcome.wants_declared_pass || !outcome.findings.is_empty()) {
+        let mut as_declared = op.clone();
+        as_declared.inputs_mut().for_each(Value::forget_inference);
+        let mut declared = explaining(|| run(&as_declared, true)).findings;
+        for finding in &mut outcome.findings {
+            let twin = declared.iter().position(|other| other.code == finding.code && other.span == finding.span);
+            finding.severity = twin.map_or(Severity::Warning, |twin| declared.remove(twin).severity);
+        }
+        outcome.findings.extend(declared.into_iter().filter(|finding| finding.severity == Severity::Error));
+    }
+    let worst = outcome.findings.iter().map(|finding| finding.severity).max();
+    outcome.findings.retain(|finding| Some(finding.severity) == worst);
+    outcome.findings.extend(advice);
+    outcome
+}

@@ -1,0 +1,19 @@
+//! MLIR text as a list of windows, each a flat run of statements.
+//!
+//! Any text gives statements and a balanced nesting of regions. This crate knows no dialect, and counts in bytes.
+//! What it finds never depends on where the windows were cut.
+
+mod cursor;
+mod cut;
+mod document;
+mod nesting;
+mod outline;
+mod weights;
+mod window;
+
+pub use cursor::{Cursor, is_name_byte, is_word_byte};
+pub use cut::{WindowSize, is_section_marker};
+pub use document::{Document, Text};
+pub use nesting::{Layout, Nesting, Piece, RegionId, Step};
+pub use weights::hidden_length;
+pub use window::{Span, Statement, StatementKind, Window, WindowId};

@@ -1,0 +1,265 @@
+//! Matches the braces of regions across windows, and repairs them by indentation where they do not balance.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::{Document, StatementKind, Window, WindowId};
+
+/// Names a region in a way that most edits leave alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum RegionId {
+    /// The top level of the section that starts with this window.
+    Section(WindowId),
+    /// The nth region that this window leaves open.
+    Spanning(WindowId, u32),
+    /// The nth region that opens and closes in this window.
+    Local(WindowId, u32),
+}
+
+/// What to do at a statement. Opens and closes always balance within a section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// Read the statement. A tail closes the innermost region first.
+    Take(u32),
+    /// The statement is a tail whose `}` closes nothing. It opens nothing either.
+    StrayClose(u32),
+    /// The innermost region has no `}`: it ends here, and so does its op.
+    MissingClose,
+}
+
+/// One statement of an op that has regions.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub window: Arc<Window>,
+    pub statement: u32,
+}
+
+impl PartialEq for Piece {
+    fn eq(&self, other: &Self) -> bool {
+        (self.window.revision, self.statement) == (other.window.revision, other.statement)
+    }
+}
+
+/// Where a window stands among the regions of its section.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layout {
+    /// The regions open at its start, outermost first: the section is the first.
+    pub open: Arc<[RegionId]>,
+    /// The pieces of each op that has some here and some elsewhere, in the order in which the window meets them.
+    pub shared_ops: Vec<Arc<[Piece]>>,
+    /// Only a window with repaired braces has steps of its own.
+    repaired: Option<Arc<[Step]>>,
+    pub ends_section: bool,
+}
+
+impl Layout {
+    pub fn steps(&self, window: &Window) -> Vec<Step> {
+        match &self.repaired {
+            Some(steps) => steps.to_vec(),
+            None => (0..window.statements.len() as u32).map(Step::Take).collect(),
+        }
+    }
+}
+
+/// The steps of a window that close a region from before it or open one that outlasts it.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Edges {
+    /// The tail of each close, unless it is missing.
+    closes: Vec<Option<u32>>,
+    /// For each region left open: the pieces of its op in this window, and the close that led to them, if any.
+    opens: Vec<(Vec<u32>, Option<usize>)>,
+    /// For each close, the further pieces of its op if that ends in this window.
+    endings: Vec<Vec<u32>>,
+}
+
+impl Edges {
+    fn of(window: &Window, steps: impl Iterator<Item = Step>) -> Edges {
+        let mut edges = Edges::default();
+        for step in steps {
+            let index = match step {
+                Step::Take(index) => Some(index),
+                Step::StrayClose(_) => continue,
+                Step::MissingClose => None,
+            };
+            let statement = index.map(|index| &window.statements[index as usize]);
+            let opens = statement.is_some_and(|statement| statement.opens_region);
+            if statement.is_some_and(|statement| statement.kind != StatementKind::Tail) {
+                edges.opens.extend(opens.then(|| (Vec::from_iter(index), None)));
+                continue;
+            }
+            let op = match edges.opens.pop() {
+                Some((mut pieces, close)) => {
+                    pieces.extend(index);
+                    (pieces, close)
+                }
+                None => {
+                    edges.closes.push(index);
+                    edges.endings.push(Vec::new());
+                    (Vec::new(), Some(edges.closes.len() - 1))
+                }
+            };
+            match op {
+                op if opens => edges.opens.push(op),
+                (pieces, Some(close)) => edges.endings[close] = pieces,
+                _ => {}
+            }
+        }
+        edges
+    }
+}
+
+/// The layout of every window of a document.
+#[derive(Clone, Debug, Default)]
+pub struct Nesting {
+    /// By window id: its edges as written, unless it has none.
+    edges: Vec<Option<Arc<Edges>>>,
+    layouts: Vec<Option<Layout>>,
+    balanced: Vec<bool>,
+}
+
+impl Nesting {
+    pub fn layout(&self, id: WindowId) -> &Layout {
+        self.layouts[id.0 as usize].as_ref().expect("every window is laid out")
+    }
+
+    /// Follows the windows at `added` replacing `removed`. Returns the windows whose layout is another now.
+    pub fn update(&mut self, document: &Document, removed: &[Arc<Window>], added: Range<usize>) -> Vec<WindowId> {
+        self.edges.resize(document.id_count(), None);
+        self.layouts.resize(document.id_count(), None);
+        self.balanced.resize(document.id_count(), false);
+        let windows = document.windows();
+        let mut only_plain_ops_changed = false;
+        for window in &windows[added.clone()] {
+            let edges = Edges::of(window, (0..window.statements.len() as u32).map(Step::Take));
+            let edges = (edges != Edges::default()).then(|| Arc::new(edges));
+            let slot = window.id.0 as usize;
+            only_plain_ops_changed = matches!(removed, [old] if old.id == window.id && old.starts_section == window.starts_section)
+                && added.len() == 1
+                && self.balanced[slot]
+                && edges.is_none()
+                && self.edges[slot].is_none();
+            self.edges[slot] = edges;
+        }
+        let mut changed = Vec::new();
+        if !only_plain_ops_changed {
+            let first = (0..added.start).rev().find(|&at| windows[at].starts_section).unwrap_or(0);
+            let end = (added.end..windows.len()).find(|&at| windows[at].starts_section).unwrap_or(windows.len());
+            for section in windows[first..end].chunk_by(|_, next| !next.starts_section) {
+                self.lay_out(section, &mut changed);
+            }
+        }
+        changed
+    }
+
+    fn written_edges(&self, window: &Window) -> Option<&Arc<Edges>> {
+        self.edges[window.id.0 as usize].as_ref()
+    }
+
+    /// How many more regions a section opens than it closes, unless it balances.
+    fn imbalance(&self, section: &[Arc<Window>]) -> Option<isize> {
+        let (mut depth, mut underflow) = (0, false);
+        for edges in section.iter().filter_map(|window| self.written_edges(window)) {
+            depth -= edges.closes.len() as isize;
+            underflow |= depth < 0;
+            depth += edges.opens.len() as isize;
+        }
+        (depth != 0 || underflow).then_some(depth)
+    }
+
+    fn lay_out(&mut self, section: &[Arc<Window>], changed: &mut Vec<WindowId>) {
+        let imbalance = self.imbalance(section);
+        let mut repairs = imbalance.map(|excess| repair(section, excess)).unwrap_or_default().into_iter();
+        let mut ops: Vec<Vec<Piece>> = Vec::new();
+        let mut stack: Vec<(RegionId, usize)> = Vec::new();
+        let open_regions = |stack: &[(RegionId, usize)]| -> Arc<[RegionId]> {
+            let regions = stack.iter().map(|(region, _)| *region);
+            std::iter::once(RegionId::Section(section[0].id)).chain(regions).collect()
+        };
+        let mut open = open_regions(&stack);
+        let mut drafts = Vec::with_capacity(section.len());
+        for window in section {
+            let repaired: Option<Arc<[Step]>> = repairs.next().flatten().map(Arc::from);
+            let edges = match &repaired {
+                Some(steps) => Some(Arc::new(Edges::of(window, steps.iter().copied()))),
+                None => self.written_edges(window).cloned(),
+            };
+            let (entry, mut shared) = (open.clone(), Vec::new());
+            if let Some(edges) = edges {
+                let piece = |&statement: &u32| Piece { window: window.clone(), statement };
+                for (tail, ending) in edges.closes.iter().zip(&edges.endings) {
+                    let (_, op) = stack.pop().expect("repaired braces balance");
+                    ops[op].extend(tail.iter().chain(ending).map(piece));
+                    shared.push(op);
+                }
+                for (ordinal, (pieces, close)) in edges.opens.iter().enumerate() {
+                    let op = close.map_or(ops.len(), |close| shared[close]);
+                    if close.is_none() {
+                        ops.push(Vec::new());
+                        shared.push(op);
+                    }
+                    ops[op].extend(pieces.iter().map(piece));
+                    stack.push((RegionId::Spanning(window.id, ordinal as u32), op));
+                }
+                open = open_regions(&stack);
+            }
+            drafts.push((entry, shared, repaired));
+        }
+        let ops: Vec<Arc<[Piece]>> = ops.into_iter().map(Arc::from).collect();
+        for (position, (open, shared, repaired)) in drafts.into_iter().enumerate() {
+            let shared_ops = shared.into_iter().map(|op| ops[op].clone()).collect();
+            let layout = Some(Layout { open, shared_ops, repaired, ends_section: position + 1 == section.len() });
+            let id = section[position].id;
+            self.balanced[id.0 as usize] = imbalance.is_none();
+            if self.layouts[id.0 as usize] != layout {
+                self.layouts[id.0 as usize] = layout;
+                changed.push(id);
+            }
+        }
+    }
+}
+
+/// For each window of a section that opens `excess` more regions than it closes: its steps, where they need repair.
+///
+/// Indentation shows where a brace is missing or one too many. It is trusted for no more braces than are amiss.
+fn repair(section: &[Arc<Window>], mut excess: isize) -> Vec<Option<Vec<Step>>> {
+    // For each open region: the indent of its op, and whether the region holds anything yet.
+    let mut stack: Vec<(usize, bool)> = Vec::new();
+    let mut repairs = Vec::with_capacity(section.len());
+    let mut line_indent = 0;
+    for (position, window) in section.iter().enumerate() {
+        let mut steps = Vec::with_capacity(window.statements.len());
+        for (index, statement) in window.statements.iter().enumerate() {
+            let is_tail = statement.kind == StatementKind::Tail;
+            let indent = window.indent(statement).filter(|_| statement.kind != StatementKind::Label);
+            line_indent = indent.unwrap_or(line_indent);
+            while let (Some(indent), Some(&(opener, filled))) = (indent, stack.last()) {
+                // In a file without any indentation, ops stand level with the region around them.
+                let level_ends_it = !is_tail && (opener > 0 || filled);
+                if excess <= 0 || indent > opener || (indent == opener && !level_ends_it) {
+                    break;
+                }
+                stack.pop();
+                excess -= 1;
+                steps.push(Step::MissingClose);
+            }
+            let too_deep = |&(opener, _): &(usize, bool)| excess < 0 && line_indent > opener;
+            if is_tail && stack.last().is_none_or(too_deep) {
+                excess += isize::from(!statement.opens_region);
+                steps.push(Step::StrayClose(index as u32));
+                continue;
+            }
+            if is_tail {
+                stack.pop();
+            } else if let Some((opener, filled)) = stack.last_mut() {
+                *filled |= line_indent > *opener;
+            }
+            stack.extend(statement.opens_region.then_some((line_indent, false)));
+            steps.push(Step::Take(index as u32));
+        }
+        if position + 1 == section.len() {
+            steps.extend(stack.drain(..).map(|_| Step::MissingClose));
+        }
+        repairs.push(steps.iter().any(|step| !matches!(step, Step::Take(_))).then_some(steps));
+    }
+    repairs
+}

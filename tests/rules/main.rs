@@ -1,0 +1,31 @@
+//! Runs each page of examples as one test, and demands a failing example for each constraint.
+
+use libtest_mimic::{Arguments, Trial};
+use tests::examples::{all_examples, examples, pages, rules_folder};
+
+fn require_none(faults: Vec<String>) -> Result<(), libtest_mimic::Failed> {
+    if faults.is_empty() { Ok(()) } else { Err(faults.join("\n").into()) }
+}
+
+fn has_examples(constraints: &[sema::Constraint]) -> Result<(), libtest_mimic::Failed> {
+    let examples = all_examples();
+    let shown: std::collections::HashSet<_> = examples.iter().flat_map(|example| example.codes()).collect();
+    let missing = constraints.iter().filter(|constraint| !shown.contains(constraint.code));
+    require_none(missing.map(|constraint| format!("{} has no failing example", constraint.code)).collect())
+}
+
+fn main() {
+    let by_page = pages().into_iter().map(|page| {
+        let name = page.strip_prefix(rules_folder()).unwrap().display().to_string();
+        Trial::test(name, move || {
+            require_none(examples(&page).iter().filter_map(|example| example.run().err()).collect())
+        })
+    });
+    let by_dialect = dialects::BUNDLED.iter().map(|spec| {
+        Trial::test(format!("{}/constraints", spec.name), || {
+            has_examples(&ide::bundled_registry().dialect(spec.name).unwrap().constraints)
+        })
+    });
+    let core = Trial::test("core/constraints", || has_examples(sema::codes::CONSTRAINTS));
+    libtest_mimic::run(&Arguments::from_args(), by_page.chain(by_dialect).chain([core]).collect()).exit();
+}

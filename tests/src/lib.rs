@@ -1,0 +1,3 @@
+//! What the tests of the whole product share.
+
+pub mod examples;
