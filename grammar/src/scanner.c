@@ -113,7 +113,7 @@ static Start start_after_word(TSLexer *lexer, const Word *word) {
   if (next == '=' || next == ',') return NO_START;
   if (is(word, "return")) return FIRM_START;
   if (word->dotted) return next == '%' || next == '@' || is(word, "func.func") ? FIRM_START : LOOSE_START;
-  return is_unprefixed_op(word) ? LINE_START : NO_START;
+  return is_unprefixed_op(word) && next != '(' ? LINE_START : NO_START;
 }
 
 // Looks ahead for the start of a statement. Consumes no bracket and no newline.
@@ -362,7 +362,7 @@ static bool name_after_results(TSLexer *lexer) {
     lexer->mark_end(lexer);
   } else if (is_letter(lexer->lookahead)) {
     Word word = eat_word(lexer);
-    if (!new_line || start_after_word(lexer, &word) != FIRM_START) lexer->mark_end(lexer);
+    if (!new_line || !(is(&word, "return") || is(&word, "func.func"))) lexer->mark_end(lexer);
   }
   return found(lexer, OPERATION_NAME);
 }

@@ -50,7 +50,7 @@ pub fn all_examples() -> Vec<Example> {
 static DIAGNOSTIC: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^\s*//\s*(\^+ )?(error|warning|hint)\[([^\]]+)\](?:: (.*))?$").unwrap());
 static OTHER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^\s*// (fix|after|no fix$|hover (\S+)):? ?(.*)$").unwrap());
+    LazyLock::new(|| Regex::new(r"^\s*// (fix|after|no fix$|hover ([^\s:]+)):? ?(.*)$").unwrap());
 
 fn is_expectation(line: &str) -> bool {
     DIAGNOSTIC.is_match(line) || OTHER.is_match(line)

@@ -62,13 +62,32 @@ impl File {
         let Fix { edits, retypes, .. } = &action.fix;
         let carried = if retypes.is_empty() { Vec::new() } else { self.analysis.carry(retypes).retypes };
         let spelt = carried.iter().map(|(span, ty)| self.respell(*span, ty));
-        let edits = edits.iter().map(|(span, text)| (*span, self.with_own_line_ends(*span, text))).chain(spelt);
+        let edits = edits
+            .iter()
+            .map(|(span, text)| (*span, self.with_own_line_ends(*span, &self.with_new_names(text))))
+            .chain(spelt);
         let changes = edits.filter(|(span, text)| self.analysis.document().text(*span) != text);
         let edits = changes.map(|(span, text)| TextEdit { range: self.analysis.document().file_range(span), text });
         // A type within one that is replaced is replaced with it.
         let sorted =
             edits.sorted_by_key(|edit| (edit.range.start, !edit.range.is_empty(), usize::MAX - edit.range.end));
         sorted.coalesce(|a, b| if b.range.start < a.range.end { Ok(a) } else { Err((a, b)) }).collect()
+    }
+
+    /// Replaces each `%{hint}` by a name that the file does not have.
+    fn with_new_names(&self, text: &str) -> String {
+        let Some((before, (hint, after))) =
+            text.split_once("%{").and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+        else {
+            return text.to_owned();
+        };
+        let is_taken = |name: &String| {
+            let is_whole = |rest: &str| !rest.bytes().next().is_some_and(syntax::is_name_byte);
+            let mut texts = self.analysis.document().windows().iter().map(|window| &window.text);
+            texts.any(|text| text.match_indices(name.as_str()).any(|(at, _)| is_whole(&text[at + name.len()..])))
+        };
+        let mut names = (0..).map(|number| if number == 0 { format!("%{hint}") } else { format!("%{hint}_{number}") });
+        format!("{before}{}{}", names.find(|name| !is_taken(name)).unwrap_or_default(), self.with_new_names(after))
     }
 
     /// A fix writes `\n` for a new line that is indented like the line of `span`.

@@ -227,7 +227,9 @@ pub enum Aspect {
 #[serde(rename_all = "snake_case")]
 pub enum Transform {
     Same,
+    /// Of a shaped or a complex type.
     Element,
+    ElementOrSelf,
     /// The same shape, of `i1`.
     Booleans,
 }
@@ -239,7 +241,8 @@ impl Transform {
         match self {
             Transform::Same => ty.clone(),
             _ if is_opaque => Type::UNKNOWN,
-            Transform::Element => ty.element().clone(),
+            Transform::Element => ty.complex_part().unwrap_or(ty.element()).clone(),
+            Transform::ElementOrSelf => ty.element().clone(),
             Transform::Booleans => ty.with_element(Type::int(1)),
         }
     }

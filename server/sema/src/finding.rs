@@ -1,6 +1,8 @@
 use ir::Type;
 use syntax::Span;
 
+use crate::{Op, Value};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
     /// The compiler accepts it, but it is provably wrong.
@@ -89,18 +91,63 @@ pub enum Safety {
 pub struct Fix {
     pub title: String,
     pub safety: Safety,
+    /// In their text, `\n` starts a line indented like the one of the span, and `%{hint}` is a new name, the same for
+    /// the same hint.
     pub edits: Vec<(Span, String)>,
     /// Written types to change. The change is carried through the uses, and the results that follow from it.
     pub retypes: Vec<(Span, Type)>,
+    pub constant: Option<ConstantChange>,
+}
+
+/// New contents for the constant behind one use. Where others use it too, this use gets a copy.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ConstantChange {
+    pub definition: Span,
+    pub use_span: Span,
+    /// The op of the use.
+    pub user: Span,
+    pub values: Vec<i64>,
 }
 
 impl Fix {
     pub fn edit(safety: Safety, title: impl Into<String>, edits: Vec<(Span, String)>) -> Fix {
-        Fix { title: title.into(), safety, edits, retypes: Vec::new() }
+        Fix { title: title.into(), safety, edits, retypes: Vec::new(), constant: None }
     }
 
     pub fn retype(safety: Safety, title: impl Into<String>, retypes: Vec<(Span, Type)>) -> Fix {
-        Fix { title: title.into(), safety, edits: Vec::new(), retypes }
+        Fix { title: title.into(), safety, edits: Vec::new(), retypes, constant: None }
+    }
+
+    /// Gives an operand other contents, as many as it has. `None` unless a constant op defines it.
+    pub fn constant(title: impl Into<String>, op: &Op<'_>, operand: &Value, values: Vec<i64>) -> Option<Fix> {
+        operand.constant()?.ints().filter(|old| old.len() == values.len())?;
+        let change = ConstantChange {
+            definition: operand.definition.as_ref()?.span,
+            use_span: operand.span,
+            user: op.head,
+            values,
+        };
+        Some(Fix { constant: Some(change), ..Fix::edit(Safety::Suggestion, title, Vec::new()) })
+    }
+
+    /// Puts `ops` on lines before `op`, and has it use their result `name`, of type `ty`, in the place of `operand`.
+    pub fn insert_before(
+        title: impl Into<String>,
+        op: &Op<'_>,
+        ops: &str,
+        operand: &Value,
+        name: &str,
+        ty: &Type,
+    ) -> Option<Fix> {
+        let is_shared =
+            op.operands.iter().chain(&op.results).filter(|other| other.type_span == operand.type_span).count() > 1;
+        let type_span = operand.type_span.filter(|_| !is_shared)?;
+        let edits = vec![
+            (op.head.at_start(), format!("{ops}\n")),
+            (operand.span, name.to_owned()),
+            (type_span, ty.to_string()),
+        ];
+        Some(Fix::edit(Safety::Suggestion, title, edits))
     }
 }
 

@@ -22,7 +22,7 @@ pub use aliases::{Alias, AliasValue};
 pub use analysis::Analysis;
 pub use carry::Carried;
 pub use check::{Inspection, Parent, SymbolInfo, SymbolLookup};
-pub use finding::{Constraint, Finding, Fix, Safety, Severity, counted};
+pub use finding::{ConstantChange, Constraint, Finding, Fix, Safety, Severity, counted};
 pub use op::{Exit, NamedAttr, Op, OpState, Region, Successor};
 pub use read::{Read, Reader, Stop, Written};
 pub use registry::{Behaviour, DialectEntry, DialectSpec, Form, OpEntry, Registry, Rule};

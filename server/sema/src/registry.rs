@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use ir::Attr;
+use ir::{Attr, Type};
 use ods::{Dialect, Element, OpDef};
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
@@ -15,6 +15,7 @@ pub type Rule = fn(&Op<'_>, &mut Cx<'_>) -> Option<()>;
 type Syntax = fn(&mut Reader<'_>) -> Read<()>;
 type Directive = fn(&mut Reader<'_>, &[Element]) -> Read<()>;
 type RegionHook = fn(&Op<'_>, usize, &mut [Value]) -> Option<Attr>;
+pub(crate) type Cast = fn(&Value, &Type) -> Option<String>;
 type ReleaseOf = fn(&Op<'_>) -> Option<u32>;
 
 /// A bundled dialect.
@@ -54,6 +55,7 @@ pub struct DialectEntry {
     pub(crate) directives: FxHashMap<&'static str, Directive>,
     pub(crate) release_of: Option<ReleaseOf>,
     pub(crate) common_rule: Option<Rule>,
+    pub(crate) cast: Option<Cast>,
     pub(crate) is_lenient: bool,
 }
 
@@ -108,6 +110,12 @@ impl Behaviour {
     /// Changes definitions, where TableGen does not say what the dialect's C++ does.
     pub fn amend(&mut self, names: &[&str], change: impl Fn(&mut OpDef)) {
         self.each(names, |entry| entry.forms.iter_mut().for_each(|form| change(&mut form.def)));
+    }
+
+    /// Writes the op, without its result's name, that converts a value to a type with another element type.
+    /// [`Cx::same_element`] offers it as a fix.
+    pub fn cast(&mut self, write: Cast) {
+        self.0.cast = Some(write);
     }
 
     /// Tells from an op's spelling which release wrote it. Other ops follow the majority of their section.

@@ -15,6 +15,7 @@ pub(super) fn add_trait(op: &mut OpDef, record: Record<'_>, dump: &Json) {
         let relation = relation(op, record);
         return op.relations.extend(relation);
     }
+    record.records("baseInterfaces").for_each(|base| add_trait(op, base, dump));
     let code = normalise(record.text("trait"));
     let (name, arguments) =
         code.split_once('<').map_or((code.as_str(), ""), |(name, rest)| (name, rest.split('>').next().unwrap_or("")));
@@ -53,7 +54,8 @@ fn relation(op: &OpDef, record: Record<'_>) -> Option<Relation> {
     if record.is_a("TypesMatchWith") {
         let transform = match normalise(record.text("transformer")).as_str() {
             "$_self" => Transform::Same,
-            "$_self.getElementType()" | "getElementTypeOrSelf($_self)" => Transform::Element,
+            "$_self.getElementType()" => Transform::Element,
+            "getElementTypeOrSelf($_self)" => Transform::ElementOrSelf,
             "getI1SameShape($_self)" => Transform::Booleans,
             _ => return None,
         };

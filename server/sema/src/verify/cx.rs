@@ -21,13 +21,14 @@ pub struct Cx<'a> {
     pub(super) op: &'a Op<'a>,
     surroundings: &'a mut dyn Surroundings,
     pub(super) is_declared_pass: bool,
+    pub(super) cast: Option<crate::registry::Cast>,
     pub(super) claims: SmallVec<[Claim; 2]>,
     pub(super) outcome: Outcome,
 }
 
 impl<'a> Cx<'a> {
     pub(super) fn new(op: &'a Op<'a>, surroundings: &'a mut dyn Surroundings, is_declared_pass: bool) -> Self {
-        Cx { op, surroundings, is_declared_pass, claims: SmallVec::new(), outcome: Outcome::default() }
+        Cx { op, surroundings, is_declared_pass, cast: None, claims: SmallVec::new(), outcome: Outcome::default() }
     }
 
     /// The op whose region this one stands in.
@@ -150,15 +151,26 @@ impl<'a> Cx<'a> {
     ) -> Option<()> {
         let mut values = values.into_iter();
         let Some(first) = values.next() else { return Some(()) };
-        values.try_for_each(|value| {
-            self.require(constraint, !first.element().differs(value.element()), value.at(), || {
-                format!(
-                    "{first} and {value} must have one element type, but have {} and {}",
-                    first.element(),
-                    value.element()
-                )
-            })
-        })
+        let Some(other) = values.find(|value| first.element().differs(value.element())) else { return Some(()) };
+        // The cast that agrees with the result comes first.
+        let fits_result = self.op.result().is_some_and(|result| result.element() == other.element());
+        let pairs = if fits_result { [(first, other), (other, first)] } else { [(other, first), (first, other)] };
+        let fix = pairs.into_iter().find_map(|(value, like)| self.cast_fix(value, like.element()));
+        let message = format!(
+            "{first} and {other} must have one element type, but have {} and {}",
+            first.element(),
+            other.element()
+        );
+        self.report(constraint, other.at(), message).fixes.extend(fix);
+        None
+    }
+
+    /// The fix that converts an operand to another element type with the dialect's cast.
+    pub fn cast_fix(&self, operand: &Value, element: &Type) -> Option<Fix> {
+        let operand = self.op.operands.iter().find(|own| own.span == operand.span)?;
+        let ty = operand.ty.with_element(element.clone());
+        let cast = format!("%{{cast}} = {}", self.cast?(operand, &ty)?);
+        Fix::insert_before(format!("Cast {operand} to {element}"), self.op, &cast, operand, "%{cast}", &ty)
     }
 
     /// Demands a rank of a value whose rank is known.

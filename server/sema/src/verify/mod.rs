@@ -43,6 +43,7 @@ pub(crate) fn verify(
     let is_refined = op.inputs_mut().any(|value| value.is_refined());
     let mut run = |op: &Op<'_>, is_declared_pass: bool| {
         let mut cx = Cx::new(op, surroundings, is_declared_pass);
+        cx.cast = dialect.cast;
         for rule in op.entry.and_then(|entry| entry.rule).into_iter().chain(dialect.common_rule) {
             rule(op, &mut cx);
         }
