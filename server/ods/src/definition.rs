@@ -1,3 +1,4 @@
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use ir::{Attr, Scalar, Type};
@@ -42,9 +43,33 @@ pub struct OpDef {
     /// Its syntax is written in C++.
     #[serde(skip_serializing_if = "is_default")]
     pub custom_syntax: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub docs: Docs,
     /// `format` as parsed; `None` where there is none or it is not understood.
     #[serde(skip)]
     pub elements: Option<Vec<Element>>,
+}
+
+/// What the TableGen file of a user's dialect says of an op. It is empty in the bundled tables.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Docs {
+    #[serde(skip_serializing_if = "is_default")]
+    pub summary: String,
+    /// Markdown.
+    #[serde(skip_serializing_if = "is_default")]
+    pub description: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub source: Option<Source>,
+}
+
+/// The `def` of an op.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    /// Relative to the dialect file as stored, and absolute once the settings have loaded it.
+    pub file: PathBuf,
+    /// From 1.
+    pub line: u32,
 }
 
 impl OpDef {

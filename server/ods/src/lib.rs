@@ -9,7 +9,9 @@ mod format;
 mod import;
 mod predicate;
 
-pub use definition::{Arity, Aspect, AttrDef, AttrSyntax, OpDef, PartDef, Relation, Trait, Transform, ValueDef};
+pub use definition::{
+    Arity, Aspect, AttrDef, AttrSyntax, Docs, OpDef, PartDef, Relation, Source, Trait, Transform, ValueDef,
+};
 pub use file::{Dialect, FORMAT_VERSION, FileError};
 pub use format::{Element, Target};
 pub use import::{ImportError, import};
