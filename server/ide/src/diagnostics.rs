@@ -26,15 +26,8 @@ impl File {
     /// In the order of the text.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let document = self.analysis.document();
-        if document.windows()[0].text.starts_with("ML\u{fffd}R") {
-            let message = "this is MLIR bytecode, not text: convert it with mlir-opt".to_owned();
-            return vec![Diagnostic {
-                range: 0..2,
-                severity: Severity::Error,
-                code: codes::SYNTAX.code,
-                message,
-                links: Vec::new(),
-            }];
+        if let Some(refusal) = self.refusal() {
+            return vec![refusal];
         }
         let mut findings: Vec<&Finding> = self.analysis.findings().collect();
         findings.sort_by_key(|finding| {
@@ -59,6 +52,18 @@ impl File {
             };
         }
         diagnostics
+    }
+
+    /// The one diagnostic of a file that is not checked at all.
+    fn refusal(&self) -> Option<Diagnostic> {
+        let (constraint, range, message) = if self.length > limits::FILE_BYTES {
+            (codes::LIMIT, 0..0, format!("the file has {} bytes: the limit is {}", self.length, limits::FILE_BYTES))
+        } else if self.analysis.document().windows()[0].text.starts_with("ML\u{fffd}R") {
+            (codes::SYNTAX, 0..2, "this is MLIR bytecode, not text: convert it with mlir-opt".to_owned())
+        } else {
+            return None;
+        };
+        Some(Diagnostic { range, severity: Severity::Error, code: constraint.code, message, links: Vec::new() })
     }
 
     pub(crate) fn diagnostic(&self, finding: &Finding) -> Diagnostic {

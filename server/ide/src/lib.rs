@@ -17,6 +17,7 @@ pub use diagnostics::{Diagnostic, Severity};
 pub use fixes::{Action, TextEdit, apply_edits};
 pub use hover::Hover;
 pub use sema::Safety;
+pub use sema::limits::FILE_BYTES;
 pub use syntax::{Text, WindowSize};
 
 /// The bundled dialects.
@@ -28,7 +29,9 @@ pub fn bundled_registry() -> Arc<Registry> {
 /// One MLIR file. After opening or editing it, check it with [`File::advance`] before asking for diagnostics or fixes.
 #[derive(Clone, Debug)]
 pub struct File {
+    /// Of an empty text, where the file is past its limit.
     analysis: Analysis,
+    length: usize,
 }
 
 impl File {
@@ -37,7 +40,8 @@ impl File {
     }
 
     pub fn open_with(registry: Arc<Registry>, text: &str, size: WindowSize) -> File {
-        File { analysis: Analysis::new(registry, text, size) }
+        let admitted = if text.len() > FILE_BYTES { "" } else { text };
+        File { analysis: Analysis::new(registry, admitted, size), length: text.len() }
     }
 
     /// Opens a file and checks all of it.
@@ -49,7 +53,25 @@ impl File {
 
     /// Follows an edit that put `inserted` in the place of `range` and so gave `after`.
     pub fn edit(&mut self, range: Range<usize>, inserted: &str, after: &dyn Text) {
-        self.analysis.edit(range, inserted, after);
+        let length = self.length - range.len() + inserted.len();
+        if length > FILE_BYTES {
+            self.replace("");
+        } else if self.length > FILE_BYTES {
+            self.replace(&after.slice(0..length));
+        } else {
+            self.analysis.edit(range, inserted, after);
+        }
+        self.length = length;
+    }
+
+    /// Starts anew with another text.
+    pub fn replace(&mut self, text: &str) {
+        self.analysis.replace(if text.len() > FILE_BYTES { "" } else { text });
+        self.length = text.len();
+    }
+
+    pub fn percent_checked(&self) -> u32 {
+        (100 - 100 * self.analysis.stale_windows() / self.analysis.document().windows().len()) as u32
     }
 
     /// Checks what is stale for as long as `goes_on` says. Returns whether all is checked.

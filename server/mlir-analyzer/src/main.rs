@@ -28,7 +28,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::parse_from(std::env::args_os().map(lsp::with_two_dashes));
     match arguments.command {
         Some(Command::Check(options)) => check::run(&options),
         None => lsp::serve(&arguments.server),

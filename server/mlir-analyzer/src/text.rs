@@ -28,6 +28,10 @@ impl Buffer {
         Buffer { rope: Rope::from_str(text), encoding }
     }
 
+    pub fn text(&self) -> String {
+        self.rope.to_string()
+    }
+
     pub fn replace(&mut self, range: Range<usize>, text: &str) {
         let start = self.rope.byte_to_char(range.start);
         self.rope.remove(start..self.rope.byte_to_char(range.end));

@@ -141,6 +141,11 @@ impl Analysis {
         analysis
     }
 
+    /// Starts anew with another text.
+    pub fn replace(&mut self, text: &str) {
+        *self = Analysis::new(self.source.registry.clone(), text, self.source.document.window_size());
+    }
+
     pub fn document(&self) -> &Document {
         &self.source.document
     }

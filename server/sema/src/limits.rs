@@ -1,5 +1,7 @@
 //! Input past one of these gets a diagnostic that names it.
 
+/// Bytes of one file.
+pub const FILE_BYTES: usize = 1 << 31;
 /// Levels of brackets in a type or an attribute.
 pub const NESTING: usize = 100;
 /// Levels of regions.

@@ -35,10 +35,7 @@ pub(crate) fn may_start_window(text: &str) -> bool {
         }
         Some(b'#' | b'!') => skip(&line[1..], is_name_byte).starts_with(b" ="),
         Some(b'/') => is_section_marker(text),
-        _ => {
-            line.starts_with(b"func.func private")
-                || after_dotted_name(line).is_some_and(|rest| rest.starts_with(b" %") || rest.starts_with(b" @"))
-        }
+        _ => line.starts_with(b"func.func @") || line.starts_with(b"func.func p"),
     }
 }
 

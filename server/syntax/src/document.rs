@@ -51,6 +51,10 @@ impl Document {
         &self.windows
     }
 
+    pub fn window_size(&self) -> WindowSize {
+        self.size
+    }
+
     pub fn position(&self, id: WindowId) -> usize {
         self.positions[id.0 as usize] as usize
     }

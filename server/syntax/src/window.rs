@@ -86,6 +86,8 @@ pub struct Window {
 
 impl Window {
     pub(crate) fn parse(id: WindowId, revision: u64, text: Box<str>, elisions: Box<[Elision]>) -> Window {
+        // MLIR's lexer takes NUL for white space.
+        let text = if text.contains('\0') { text.replace('\0', " ").into() } else { text };
         let statements: Box<[Statement]> = outline::statements(&text).into();
         let length = elisions.iter().fold(text.len(), |length, elision| length + elision.hidden - elision.stub.len());
         Window {

@@ -1,46 +1,20 @@
 //! The handlers. Each queues its job before its first `.await`, which keeps edits in order.
 
-use std::sync::mpsc;
-
-use tokio::sync::oneshot;
-use tower_lsp::jsonrpc::{Error, Result};
-use tower_lsp::{Client, LanguageServer, lsp_types as lsp};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::{ClientSocket, LanguageServer, LspService, lsp_types as lsp};
 
 use super::convert;
-use super::worker::{self, Document, Job, Workspace};
+use super::outbox::Outbox;
+use super::worker::Worker;
+use super::workspace::Document;
 use crate::text::Encoding;
 
 pub struct Backend {
-    jobs: mpsc::Sender<Job>,
+    worker: Worker,
 }
 
-impl Backend {
-    pub fn new(client: Client) -> Backend {
-        let (outbox, mut published) = tokio::sync::mpsc::unbounded_channel::<lsp::PublishDiagnosticsParams>();
-        tokio::spawn(async move {
-            while let Some(params) = published.recv().await {
-                client.publish_diagnostics(params.uri, params.diagnostics, params.version).await;
-            }
-        });
-        Backend { jobs: worker::spawn(outbox) }
-    }
-
-    fn tell(&self, job: impl FnOnce(&mut Workspace) + Send + 'static) {
-        self.jobs.send(Box::new(job)).ok();
-    }
-
-    /// A document that is not open has no answer.
-    async fn ask<T: Send + 'static>(
-        &self,
-        uri: lsp::Url,
-        question: impl FnOnce(&lsp::Url, &mut Document) -> Option<T> + Send + 'static,
-    ) -> Result<Option<T>> {
-        let (reply, answer) = oneshot::channel();
-        self.tell(move |workspace| {
-            drop(reply.send(workspace.documents.get_mut(&uri).and_then(|document| question(&uri, document))))
-        });
-        answer.await.map_err(|_| Error::internal_error())
-    }
+pub fn service() -> (LspService<Backend>, ClientSocket) {
+    LspService::build(|client| Backend { worker: Worker::spawn(Outbox::new(client)) }).finish()
 }
 
 #[tower_lsp::async_trait]
@@ -48,7 +22,11 @@ impl LanguageServer for Backend {
     async fn initialize(&self, params: lsp::InitializeParams) -> Result<lsp::InitializeResult> {
         let offered = params.capabilities.general.and_then(|general| general.position_encodings).unwrap_or_default();
         let is_utf8 = offered.contains(&lsp::PositionEncodingKind::UTF8);
-        self.tell(move |workspace| workspace.encoding = if is_utf8 { Encoding::Utf8 } else { Encoding::Utf16 });
+        let shows_progress = params.capabilities.window.and_then(|window| window.work_done_progress) == Some(true);
+        self.worker.tell(move |workspace| {
+            workspace.encoding = if is_utf8 { Encoding::Utf8 } else { Encoding::Utf16 };
+            workspace.shows_progress = shows_progress;
+        });
         let capabilities = lsp::ServerCapabilities {
             position_encoding: Some(if is_utf8 {
                 lsp::PositionEncodingKind::UTF8
@@ -72,35 +50,37 @@ impl LanguageServer for Backend {
     }
 
     async fn did_open(&self, params: lsp::DidOpenTextDocumentParams) {
-        self.tell(|workspace| workspace.open(params.text_document));
+        self.worker.tell(|workspace| workspace.open(params.text_document));
     }
 
     async fn did_change(&self, params: lsp::DidChangeTextDocumentParams) {
-        self.tell(|workspace| workspace.change(params));
+        self.worker.tell(|workspace| workspace.change(params));
     }
 
     async fn did_close(&self, params: lsp::DidCloseTextDocumentParams) {
-        self.tell(|workspace| workspace.close(params.text_document.uri));
+        self.worker.tell(|workspace| workspace.close(params.text_document.uri));
     }
 
     async fn hover(&self, params: lsp::HoverParams) -> Result<Option<lsp::Hover>> {
         let lsp::TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        self.ask(text_document.uri, move |_, Document { buffer, file, .. }| {
-            file.finish();
-            file.hover(buffer.offset(position)).map(|hover| convert::hover(hover, buffer))
-        })
-        .await
+        self.worker
+            .ask(text_document.uri, move |_, Document { buffer, file, .. }| {
+                file.hover(buffer.offset(position)).map(|hover| convert::hover(hover, buffer))
+            })
+            .await
     }
 
     async fn code_action(&self, params: lsp::CodeActionParams) -> Result<Option<lsp::CodeActionResponse>> {
-        self.ask(params.text_document.uri, move |uri, Document { buffer, file, .. }| {
-            file.finish();
-            let with_edit = |action: ide::Action| lsp::CodeAction {
-                edit: Some(convert::workspace_edit(file.edits(&action), uri, buffer)),
-                ..convert::quick_fix(&action, uri, buffer)
-            };
-            Some(file.quick_fixes(buffer.offsets(params.range)).into_iter().map(with_edit).map(Into::into).collect())
-        })
-        .await
+        self.worker
+            .ask_when_checked(params.text_document.uri, move |uri, Document { buffer, file, .. }| {
+                let with_edit = |action: ide::Action| lsp::CodeAction {
+                    edit: Some(convert::workspace_edit(file.edits(&action), uri, buffer)),
+                    ..convert::quick_fix(&action, uri, buffer)
+                };
+                Some(
+                    file.quick_fixes(buffer.offsets(params.range)).into_iter().map(with_edit).map(Into::into).collect(),
+                )
+            })
+            .await
     }
 }

@@ -2,27 +2,12 @@
 
 mod backend;
 mod convert;
+mod flags;
+mod framing;
+mod outbox;
+mod transport;
 mod worker;
+mod workspace;
 
-use std::process::ExitCode;
-
-use tower_lsp::{LspService, Server};
-
-#[derive(clap::Args)]
-pub struct Flags {
-    /// Speaks LSP on standard input and output, which is the default.
-    #[arg(long)]
-    stdio: bool,
-}
-
-pub fn serve(_: &Flags) -> ExitCode {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_time()
-        .build()
-        .expect("a runtime without I/O drivers starts");
-    runtime.block_on(async {
-        let (service, socket) = LspService::new(backend::Backend::new);
-        Server::new(tokio::io::stdin(), tokio::io::stdout(), socket).serve(service).await;
-    });
-    ExitCode::SUCCESS
-}
+pub use flags::{Flags, with_two_dashes};
+pub use transport::serve;

@@ -1,94 +1,98 @@
 //! The thread that owns the open documents. It checks them between jobs, so no job waits for long work.
 
-use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::oneshot;
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types as lsp;
 
-use super::convert;
-use crate::text::{Buffer, Encoding};
+use super::outbox::Outbox;
+use super::workspace::{Document, Workspace};
 
 /// How long checking runs before it looks for new jobs.
 const SLICE: Duration = Duration::from_millis(10);
+/// How long a question gives checking to end, before it is answered from what is known.
+const BUDGET: Duration = Duration::from_millis(50);
 
-pub type Job = Box<dyn FnOnce(&mut Workspace) + Send>;
+type Job = Box<dyn FnOnce(&mut Workspace) + Send>;
 
-pub struct Document {
-    pub buffer: Buffer,
-    pub file: ide::File,
-    version: i32,
-    is_published: bool,
+/// Each call queues its job at once, so jobs run in the order of the calls.
+pub struct Worker {
+    jobs: mpsc::Sender<Job>,
 }
 
-pub struct Workspace {
-    pub encoding: Encoding,
-    pub documents: HashMap<lsp::Url, Document>,
-    outbox: UnboundedSender<lsp::PublishDiagnosticsParams>,
-}
-
-pub fn spawn(outbox: UnboundedSender<lsp::PublishDiagnosticsParams>) -> mpsc::Sender<Job> {
-    let (sender, jobs) = mpsc::channel::<Job>();
-    std::thread::spawn(move || {
-        let mut workspace = Workspace { encoding: Encoding::default(), documents: HashMap::new(), outbox };
-        while let Ok(job) = jobs.recv() {
-            job(&mut workspace);
+impl Worker {
+    pub fn spawn(outbox: Outbox) -> Worker {
+        let (sender, jobs) = mpsc::channel::<Job>();
+        std::thread::spawn(move || {
+            let mut workspace = Workspace::new(outbox);
+            let mut has_work = false;
             loop {
-                jobs.try_iter().for_each(|job| job(&mut workspace));
-                if !workspace.check_for_a_while() {
-                    break;
+                match if has_work { jobs.try_recv().ok() } else { jobs.recv().ok() } {
+                    Some(job) => {
+                        survive(|| job(&mut workspace));
+                        has_work = true;
+                    }
+                    None if has_work => has_work = workspace.check_for(SLICE),
+                    None => return,
                 }
             }
-        }
-    });
-    sender
+        });
+        Worker { jobs: sender }
+    }
+
+    pub fn tell(&self, job: impl FnOnce(&mut Workspace) + Send + 'static) {
+        self.jobs.send(Box::new(job)).ok();
+    }
+
+    pub async fn ask_workspace<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&mut Workspace) -> T + Send + 'static,
+    ) -> Result<T> {
+        let (reply, answer) = oneshot::channel();
+        self.tell(move |workspace| answer_unless_cancelled(reply, || question(workspace)));
+        answer.await.unwrap_or_else(|_| Err(Error::internal_error()))
+    }
+
+    /// Answers at once, though far parts of a big file may not be checked yet. A document that is not open has no answer.
+    pub async fn ask<T: Send + 'static>(
+        &self,
+        uri: lsp::Url,
+        question: impl FnOnce(&lsp::Url, &mut Document) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.ask_workspace(move |workspace| {
+            let document = workspace.documents.get_mut(&uri)?;
+            document.check_for(BUDGET);
+            question(&uri, document)
+        })
+        .await
+    }
+
+    /// Answers when all of the document is checked, while other jobs go on. An edit before then cancels the question.
+    pub async fn ask_when_checked<T: Send + 'static>(
+        &self,
+        uri: lsp::Url,
+        question: impl FnOnce(&lsp::Url, &mut Document) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let (reply, answer) = oneshot::channel();
+        self.tell(move |workspace| match workspace.documents.get_mut(&uri) {
+            Some(document) => document
+                .when_checked(Box::new(move |document| answer_unless_cancelled(reply, || question(&uri, document)))),
+            None => drop(reply.send(Ok(None))),
+        });
+        answer.await.unwrap_or_else(|_| Err(Error::content_modified()))
+    }
 }
 
-impl Workspace {
-    pub fn open(&mut self, item: lsp::TextDocumentItem) {
-        let (buffer, file) = rayon::join(|| Buffer::new(&item.text, self.encoding), || ide::File::open(&item.text));
-        self.documents.insert(item.uri, Document { buffer, file, version: item.version, is_published: false });
+fn answer_unless_cancelled<T>(reply: oneshot::Sender<Result<T>>, question: impl FnOnce() -> T) {
+    if !reply.is_closed() {
+        reply.send(survive(question).ok_or_else(Error::internal_error)).ok();
     }
+}
 
-    pub fn change(&mut self, params: lsp::DidChangeTextDocumentParams) {
-        let Some(document) = self.documents.get_mut(&params.text_document.uri) else { return };
-        for change in params.content_changes {
-            match change.range.map(|range| document.buffer.offsets(range)) {
-                Some(range) => {
-                    document.buffer.replace(range.clone(), &change.text);
-                    document.file.edit(range, &change.text, &document.buffer);
-                }
-                None => {
-                    (document.buffer, document.file) =
-                        (Buffer::new(&change.text, self.encoding), ide::File::open(&change.text))
-                }
-            }
-        }
-        (document.version, document.is_published) = (params.text_document.version, false);
-    }
-
-    pub fn close(&mut self, uri: lsp::Url) {
-        self.documents.remove(&uri);
-        self.outbox.send(lsp::PublishDiagnosticsParams::new(uri, Vec::new(), None)).ok();
-    }
-
-    /// Returns whether there was anything to do.
-    fn check_for_a_while(&mut self) -> bool {
-        let Some((uri, document)) = self.documents.iter_mut().find(|(_, document)| !document.is_published) else {
-            return false;
-        };
-        let start = Instant::now();
-        if document.file.advance(&mut || start.elapsed() < SLICE) {
-            document.is_published = true;
-            let diagnostics = document
-                .file
-                .diagnostics()
-                .iter()
-                .map(|diagnostic| convert::diagnostic(diagnostic, uri, &document.buffer))
-                .collect();
-            self.outbox.send(lsp::PublishDiagnosticsParams::new(uri.clone(), diagnostics, Some(document.version))).ok();
-        }
-        true
-    }
+/// A panic has logged its cause to standard error by the time that it gives `None` here.
+pub fn survive<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
 }

@@ -1,0 +1,127 @@
+//! The open documents, and the publishing of their diagnostics.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use tower_lsp::lsp_types as lsp;
+
+use super::convert;
+use super::outbox::{Outbox, Progress};
+use super::worker::survive;
+use crate::text::{Buffer, Encoding};
+
+type Question = Box<dyn FnOnce(&mut Document) + Send>;
+
+pub struct Document {
+    pub buffer: Buffer,
+    pub file: ide::File,
+    pub version: i32,
+    is_published: bool,
+    /// A panic has left `file` in doubt. The next edit starts it anew.
+    is_spoilt: bool,
+    touched: Instant,
+    waiting: Vec<Question>,
+    progress: Option<Progress>,
+}
+
+pub struct Workspace {
+    pub encoding: Encoding,
+    pub shows_progress: bool,
+    pub documents: HashMap<lsp::Url, Document>,
+    pub outbox: Outbox,
+}
+
+impl Document {
+    /// Returns whether nothing is left to check.
+    pub fn check_for(&mut self, time: Duration) -> bool {
+        let start = Instant::now();
+        self.guarded(|Document { file, .. }| file.advance(&mut || start.elapsed() < time)).unwrap_or(true)
+    }
+
+    pub fn when_checked(&mut self, question: Question) {
+        if self.is_published { question(self) } else { self.waiting.push(question) }
+    }
+
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Document) -> T) -> Option<T> {
+        let outcome = if self.is_spoilt { None } else { survive(|| work(self)) };
+        self.is_spoilt = outcome.is_none();
+        outcome
+    }
+
+    fn reopen(&mut self, text: &str) {
+        self.is_spoilt = false;
+        self.guarded(|document| document.file.replace(text));
+    }
+}
+
+impl Workspace {
+    pub fn new(outbox: Outbox) -> Workspace {
+        Workspace { encoding: Encoding::default(), shows_progress: false, documents: HashMap::new(), outbox }
+    }
+
+    pub fn open(&mut self, item: lsp::TextDocumentItem) {
+        let progress = self.progress(&item.uri);
+        let (buffer, file) = rayon::join(|| Buffer::new(&item.text, self.encoding), || ide::File::open(&item.text));
+        let document = Document {
+            buffer,
+            file,
+            version: item.version,
+            is_published: false,
+            is_spoilt: false,
+            touched: Instant::now(),
+            waiting: Vec::new(),
+            progress,
+        };
+        self.documents.insert(item.uri, document);
+    }
+
+    pub fn change(&mut self, params: lsp::DidChangeTextDocumentParams) {
+        let Some(document) = self.documents.get_mut(&params.text_document.uri) else { return };
+        for lsp::TextDocumentContentChangeEvent { range, text, .. } in params.content_changes {
+            if let Some(range) = range.map(|range| document.buffer.offsets(range)) {
+                document.buffer.replace(range.clone(), &text);
+                document.guarded(|Document { file, buffer, .. }| file.edit(range, &text, buffer));
+            } else {
+                document.buffer = Buffer::new(&text, self.encoding);
+                document.reopen(&text);
+            }
+        }
+        if document.is_spoilt {
+            document.reopen(&document.buffer.text());
+        }
+        document.waiting.clear();
+        (document.version, document.is_published, document.touched) =
+            (params.text_document.version, false, Instant::now());
+    }
+
+    pub fn close(&mut self, uri: lsp::Url) {
+        self.documents.remove(&uri);
+        self.outbox.publish(uri, Vec::new(), None);
+    }
+
+    fn progress(&self, uri: &lsp::Url) -> Option<Progress> {
+        let name = uri.path().rsplit('/').next().unwrap_or_default();
+        self.shows_progress.then(|| self.outbox.progress(format!("Checking {name}")))
+    }
+
+    /// Works on the document that was edited last. Returns whether there was anything to do.
+    pub fn check_for(&mut self, time: Duration) -> bool {
+        let unpublished = self.documents.iter_mut().filter(|(_, document)| !document.is_published);
+        let Some((uri, document)) = unpublished.max_by_key(|(_, document)| document.touched) else { return false };
+        if !document.check_for(time) {
+            let (uri, shown) = (uri.clone(), document.progress.take());
+            let progress = shown.or_else(|| self.progress(&uri));
+            self.documents.entry(uri).and_modify(|document| {
+                document.progress = progress.inspect(|progress| progress.report(document.file.percent_checked()));
+            });
+            return true;
+        }
+        let diagnostics = document.guarded(|Document { file, buffer, .. }| {
+            file.diagnostics().iter().map(|diagnostic| convert::diagnostic(diagnostic, uri, buffer)).collect()
+        });
+        self.outbox.publish(uri.clone(), diagnostics.unwrap_or_default(), Some(document.version));
+        (document.is_published, document.progress) = (true, None);
+        std::mem::take(&mut document.waiting).into_iter().for_each(|question| question(document));
+        true
+    }
+}
