@@ -411,6 +411,8 @@ static bool scan_outline(Scanner *scanner, TSLexer *lexer, const bool *valid) {
   return c == '{' && valid[REGION_OPEN] ? found(lexer, REGION_OPEN) : stray(lexer);
 }
 
+#include "tree.h"
+
 void *tree_sitter_mlir_external_scanner_create(void) { return calloc(1, sizeof(Scanner)); }
 void tree_sitter_mlir_external_scanner_destroy(void *scanner) { free(scanner); }
 
@@ -425,5 +427,5 @@ void tree_sitter_mlir_external_scanner_deserialize(void *scanner, const char *bu
 }
 
 bool tree_sitter_mlir_external_scanner_scan(void *scanner, TSLexer *lexer, const bool *valid) {
-  return scan_outline(scanner, lexer, valid);
+  return is_in_outline(valid) ? scan_outline(scanner, lexer, valid) : scan_tree(lexer, valid);
 }

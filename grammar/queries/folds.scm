@@ -1,0 +1,1 @@
+[(region) (block) (dictionary) (metadata)] @fold
