@@ -46,8 +46,8 @@ impl Releases {
 }
 
 pub(crate) fn add_vote(votes: &mut Vec<Vote>, vote: &Vote) {
-    match votes.iter_mut().find(|other| other.release == vote.release && other.dialect == vote.dialect) {
-        Some(other) => other.count += vote.count,
+    match votes.iter_mut().find(|other| other.side == vote.side && other.dialect == vote.dialect) {
+        Some(other) => (other.count, other.release) = (other.count + vote.count, other.release.max(vote.release)),
         None => votes.push(vote.clone()),
     }
 }
@@ -55,7 +55,7 @@ pub(crate) fn add_vote(votes: &mut Vec<Vote>, vote: &Vote) {
 /// A tie has no winner.
 fn winners(votes: &[Vote]) -> impl Iterator<Item = (SmolStr, Consensus)> {
     let beats = |vote: &Vote, other: &Vote| {
-        other.dialect != vote.dialect || other.release == vote.release || other.count < vote.count
+        other.dialect != vote.dialect || other.side == vote.side || other.count < vote.count
     };
     let won = votes.iter().filter(move |vote| votes.iter().all(|other| beats(vote, other)));
     won.map(|vote| (vote.dialect.clone(), (vote.release, Some(vote.example.clone()))))

@@ -107,6 +107,8 @@ impl Export {
 pub(crate) struct Vote {
     pub dialect: SmolStr,
     pub release: u32,
+    /// Releases after the dialect's default one extend it, so their votes count with its own.
+    pub side: u32,
     pub count: usize,
     pub example: SmolStr,
 }

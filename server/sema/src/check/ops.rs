@@ -109,7 +109,9 @@ impl<'a> Checker<'a, '_> {
         self.define_symbol(&op, op.regions.iter().map(|region| region.call_depth).max().unwrap_or(0));
         if let Some(release) = op.release {
             let dialect = op.name.split('.').next().unwrap_or("").into();
-            add_vote(&mut self.votes, &Vote { dialect, release, count: 1, example: producer.clone() });
+            let default = self.world.registry.dialect_of(op.name).and_then(|dialect| dialect.default_release);
+            let side = release.min(default.unwrap_or(release));
+            add_vote(&mut self.votes, &Vote { dialect, release, side, count: 1, example: producer.clone() });
         }
         let is_terminator = op.def().filter(|_| op.state != OpState::Broken).map(|def| def.has(Trait::IsTerminator));
         if is_terminator == Some(true) && !ends_block {

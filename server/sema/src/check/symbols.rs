@@ -21,6 +21,8 @@ pub struct SymbolInfo {
     pub op: SmolStr,
     /// Its name where it is defined.
     pub span: Span,
+    /// Its attribute `type`, which globals and variables have.
+    pub ty: Option<Type>,
     /// The inputs and results of its `function_type`, with where they are written.
     pub signature: Option<(Vec<Value>, Vec<Value>)>,
     /// Where its results say more than their types: its arguments, and what it returns in terms of them.
@@ -75,8 +77,8 @@ impl Checker<'_, '_> {
             return;
         }
         let (key, span) = (Key::symbol(region, name), op.attr_span("sym_name"));
-        let mut info =
-            SymbolInfo { op: op.name.into(), span, signature: op.signature(), summary: None, is_assumed, call_depth };
+        let (ty, signature) = (op.type_attr("type").cloned(), op.signature());
+        let mut info = SymbolInfo { op: op.name.into(), span, ty, signature, summary: None, is_assumed, call_depth };
         if let Some(body) = op.region(0).filter(|_| info.may_have_summary() && call_depth < MOST_CALL_DEPTH) {
             let anonymous = |values: &[Value]| {
                 values

@@ -70,6 +70,13 @@ impl<'a> Cx<'a> {
         self.outcome.findings.last_mut().expect("one was just added")
     }
 
+    /// Adds a fix to the latest finding, such as one that a shared helper has reported.
+    pub fn offer(&mut self, fix: Option<Fix>) {
+        if let Some(finding) = self.outcome.findings.last_mut() {
+            finding.fixes.extend(fix);
+        }
+    }
+
     /// Reports a fault and ends the rule: `return cx.fail(..)`.
     pub fn fail<T>(&mut self, constraint: Constraint, at: Span, message: impl Into<String>) -> Option<T> {
         self.report(constraint, at, message).stop()
