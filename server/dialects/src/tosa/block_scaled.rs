@@ -1,0 +1,98 @@
+//! Ops on data that has one scale for each block of its last axis.
+
+use ir::{Dim, Shape};
+use sema::{Behaviour, Cx, Op, Value};
+
+use super::elements::{self, Domain};
+use super::ranks;
+
+sema::constraints! {
+    /// The last axis of the data is whole blocks, and the scales have the shape of the data with one entry a block.
+    BLOCKS = "tosa.block_scaled/blocks", Error;
+    /// The operands of a product have the same channels, and the second has the batch of the first or 1.
+    SIZES = "tosa.block_scaled/sizes", Error;
+    /// A cast keeps the shape of the data. A product has the batch and the rows of both operands.
+    RESULT_SHAPE = "tosa.block_scaled/result-shape", Error;
+}
+
+pub(super) fn install(dialect: &mut Behaviour) {
+    dialect.constraints(CONSTRAINTS);
+    dialect.rule(&["cast_to_block_scaled"], cast_to);
+    dialect.rule(&["cast_from_block_scaled"], cast_from);
+    dialect.rule(&["matmul_t_block_scaled"], product);
+}
+
+fn block_size(op: &Op<'_>) -> Option<i64> {
+    op.case("block_size")?.strip_prefix("BLOCK_SIZE_")?.parse().ok()
+}
+
+/// The shape of the scales for data of this shape.
+fn scale_shape(op: &Op<'_>, cx: &mut Cx<'_>, data: &Value, shape: &[Dim]) -> Option<Shape> {
+    let (block, (last, leading)) = (block_size(op)?, shape.split_last()?);
+    cx.require(BLOCKS, !last.modulo(block).differs(0), data.at(), || {
+        format!("the last axis of {data} has the size {last}, which is no multiple of the block size {block}")
+    })?;
+    let blocks = last.named(data).floor_div(Dim::from(block).named("block size"));
+    Some(leading.iter().map(|size| size.named(data)).chain([blocks]).collect())
+}
+
+/// The shape of the data, with what its scales tell of it.
+fn scaled_shape(op: &Op<'_>, cx: &mut Cx<'_>, data: &Value, scale: &Value, mut shape: Shape) -> Option<Shape> {
+    let wanted = scale_shape(op, cx, data, &shape)?;
+    cx.require_rank(BLOCKS, scale, shape.len())?;
+    for (axis, (size, wanted)) in shape.iter_mut().zip(&wanted).enumerate() {
+        let what = || format!("the size of {scale} on axis {axis} and the one that {data} needs");
+        let known = cx.same_size(BLOCKS, &scale.dim(axis), wanted, scale.at(), what)?;
+        if axis + 1 < data.rank().or(scale.rank()).unwrap_or(0) {
+            *size = size.best(&known);
+        }
+    }
+    Some(shape)
+}
+
+fn cast_to(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let input = op.operands.first()?;
+    elements::require_domain(op, cx, input, Domain::Floats);
+    let shape = input.shape()?;
+    let scales = scale_shape(op, cx, input, &shape)?;
+    cx.result_shape(RESULT_SHAPE, 0, shape.iter().map(|size| size.named(input)));
+    // The verifier holds the scales against the data that it declares as a result.
+    let (data, scale) = (op.results.first()?, op.results.get(1)?);
+    let unverified = (0..shape.len()).filter(|axis| data.dim(*axis).is_unknown());
+    cx.result_shape(RESULT_SHAPE.error_if(data.rank().is_some()), 1, scales).unverified_axes(unverified);
+    let declared = data.ty.shape().filter(|_| !input.ty.has_static_shape() && !input.ty.shape_clashes(&data.ty))?;
+    let only_declared =
+        declared.iter().zip(&shape).map(|(own, size)| if size.value().is_some() { Dim::UNKNOWN } else { own.clone() });
+    scale.rank().filter(|rank| *rank == shape.len())?;
+    scaled_shape(op, cx, data, scale, only_declared.collect()).map(drop)
+}
+
+fn cast_from(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let [data, scale] = op.operands.first_chunk()?;
+    elements::require_domain(op, cx, op.result()?, Domain::Floats);
+    let shape = scaled_shape(op, cx, data, scale, data.shape()?)?;
+    let unverified = (0..shape.len()).filter(|axis| data.dim(*axis).is_unknown());
+    cx.result_shape(RESULT_SHAPE, 0, shape.iter().map(|size| size.named(data))).unverified_axes(unverified);
+    Some(())
+}
+
+fn product(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let [a, a_scale, b, b_scale] = op.operands.first_chunk()?;
+    ranks::require(cx, 3, &op.operands)?;
+    elements::require_alike(cx, true, a, b)?;
+    elements::require_domain(op, cx, op.result()?, Domain::Floats);
+    let channels = cx.same_size(SIZES, &a.dim(2), &b.dim(2), b.at(), || format!("the channels of {a} and {b}"))?;
+    let [left, right] = [(a, a_scale), (b, b_scale)].map(|(data, scale)| {
+        scaled_shape(op, cx, data, scale, Shape::from_iter([data.dim(0), data.dim(1), channels.clone()]))
+    });
+    let (left, right) = (left?, right?);
+    let mut batch = left[0].named(a);
+    if right[0].differs(1) {
+        batch =
+            cx.same_size(SIZES, &batch, &right[0].named(b), b.at(), || format!("unless {b} has 1, the batch sizes"))?;
+    }
+    cx.result_shape(RESULT_SHAPE, 0, [batch, left[1].named(a), right[1].named(b)])
+        .axis_names(&["N", "H", "W"])
+        .unverified_axes(left[0].is_unknown().then_some(0));
+    Some(())
+}

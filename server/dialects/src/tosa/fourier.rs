@@ -1,0 +1,57 @@
+//! Fourier transforms.
+
+use ir::{Dim, Shape};
+use sema::{Behaviour, Cx, Op, Value};
+
+use super::elements::{self, Domain, ELEMENT};
+use super::ranks;
+use super::releases::is_current;
+
+sema::constraints! {
+    /// The height and the width are powers of two, and the real and imaginary inputs have one shape.
+    SIZES = "tosa.fft/sizes", Error;
+    /// Both results have the shape of the input; those of a real transform have half its width, plus one.
+    RESULT_SHAPE = "tosa.fft/result-shape", Error;
+}
+
+pub(super) fn install(dialect: &mut Behaviour) {
+    dialect.constraints(CONSTRAINTS);
+    dialect.rule(&["fft2d"], |op, cx| transform(op, cx, |width| width));
+    dialect.rule(&["rfft2d"], |op, cx| transform(op, cx, |width| width.floor_div(2) + 1));
+}
+
+fn transform(op: &Op<'_>, cx: &mut Cx<'_>, width_of_result: fn(Dim) -> Dim) -> Option<()> {
+    let (first, is_current) = (op.operands.first()?, is_current(cx));
+    ranks::require(cx, 3, &op.operands)?;
+    cx.same_element(ELEMENT.error_if(is_current), &op.operands)?;
+    elements::require_domain(op, cx, first, Domain::Floats);
+    elements::keep(op, cx, is_current, first);
+    let mut shape = match op.operands.iter().find_map(Value::rank) {
+        Some(_) => cx.same_shape(SIZES.error_if(is_current), &op.operands)?,
+        None => Shape::from_elem(Dim::UNKNOWN, 3),
+    };
+    for (size, name) in shape.iter().skip(1).zip(["height", "width"]) {
+        if size.value().is_some_and(|size| size.count_ones() != 1) {
+            let is_verified = is_current && op.operands.iter().all(|value| value.rank().is_some());
+            return cx.fail(
+                SIZES.error_if(is_verified),
+                first.at(),
+                format!("the {name} is {size}, which is no power of two"),
+            );
+        }
+    }
+    shape.iter_mut().for_each(|size| *size = size.named("input"));
+    let width = width_of_result(shape.pop()?);
+    shape.push(width);
+    for index in 0..op.results.len() {
+        cx.result_shape(RESULT_SHAPE.error_if(is_current), index, &shape).axis_names(&["N", "H", "W"]);
+    }
+    let [real, imaginary] = op.results.first_chunk()?;
+    let is_open = shape.iter().any(|size| size.value().is_none());
+    cx.require(
+        RESULT_SHAPE.error_if(is_current),
+        !is_open || !real.ty.shape_clashes(&imaginary.ty),
+        imaginary.at(),
+        || format!("the results must have one shape, but are {} and {}", real.ty, imaginary.ty),
+    )
+}

@@ -1,0 +1,71 @@
+//! `tosa.slice`
+
+use ir::{Dim, Shape};
+use sema::{Behaviour, Cx, Op, Value};
+
+use super::lists::List;
+use super::releases::is_current;
+use super::{declared_size, elements};
+use crate::shared::slice::require_within;
+
+sema::constraints! {
+    /// `start` and `size` have an entry for each axis of the input.
+    LENGTH = "tosa.slice/length", Error;
+    /// The slice is not empty and lies within the input. A size of -1 takes the rest of its axis.
+    BOUNDS = "tosa.slice/bounds", Warning;
+    /// The result has the sizes of the slice.
+    RESULT_SHAPE = "tosa.slice/result-shape", Error;
+}
+
+pub(super) fn install(dialect: &mut Behaviour) {
+    dialect.constraints(CONSTRAINTS);
+    dialect.rule(&["slice"], slice);
+}
+
+fn slice(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let (input, is_current) = (op.operands.first()?, is_current(cx));
+    elements::keep(op, cx, is_current, input);
+    let (starts, sizes) = (List::of(op, 1, "start")?, List::of(op, 2, "size")?);
+    let (rank, is_ranked) = (input.rank().unwrap_or(sizes.values.len()), input.rank().is_some());
+    starts.require_rank(cx, LENGTH.error_if(is_ranked), rank)?;
+    sizes.require_rank(cx, LENGTH, rank)?;
+    let fix = || sizes.change(op, "the size", || sizes_for_result(op, input, &starts, &sizes));
+    let size = |axis| length(cx, input, axis, &starts, &sizes);
+    let shape = (0..rank).map(size).collect::<Option<Shape>>().unwrap_or_else(|| {
+        cx.offer(fix());
+        Shape::from_elem(Dim::UNKNOWN, rank)
+    });
+    cx.result_shape(RESULT_SHAPE.error_if(is_current && is_ranked), 0, shape).unverified_axes(0..rank).or_fix(fix());
+    Some(())
+}
+
+fn length(cx: &mut Cx<'_>, input: &Value, axis: usize, starts: &List<'_>, sizes: &List<'_>) -> Option<Dim> {
+    let (whole, size) = (input.dim(axis), sizes.values.get(axis)?);
+    // As elsewhere in TOSA, -1 stands for a number that is not known.
+    let start = starts.values.get(axis).filter(|start| !start.is(-1)).cloned().unwrap_or_default();
+    if size.is(0) || size.is_below(-1) {
+        return sizes.fail(
+            cx,
+            BOUNDS,
+            format!("the size of the slice of axis {axis} is {size}, but must be positive or -1"),
+        );
+    }
+    let (least, length) = match size {
+        _ if size.is(-1) => (Dim::from(1), whole.named("input") - start.named("start")),
+        _ if size.at_least(0) => (size.clone(), size.named("size")),
+        _ => (Dim::from(1), Dim::UNKNOWN),
+    };
+    let at = if start.is_below(0) || start.at_least(&whole) { starts.at } else { sizes.at };
+    require_within(cx, BOUNDS, axis, &whole, [&start, &least, &1.into()], at)?;
+    Some(length)
+}
+
+fn sizes_for_result(op: &Op<'_>, input: &Value, starts: &List<'_>, sizes: &List<'_>) -> Option<Vec<i64>> {
+    (op.result()?.ty.rank()? == sizes.values.len()).then_some(())?;
+    let size = |(axis, (start, old)): (usize, (&Dim, &Dim))| {
+        let size = declared_size(op, axis).or(old.value())?;
+        let fits = size != 0 && size >= -1 && !start.is_below(-1) && !(start + size.max(1)).exceeds(input.dim(axis));
+        fits.then_some(size)
+    };
+    starts.values.iter().zip(&sizes.values).enumerate().map(size).collect()
+}
