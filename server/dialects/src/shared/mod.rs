@@ -1,6 +1,7 @@
 //! Shape arithmetic that dialects have in common. Broadcasting is a trait too, so it lives in [`sema::Cx::broadcast`].
 
 pub mod axes;
+pub mod index_list;
 pub mod reshape;
 pub mod slice;
 pub mod window;
