@@ -11,7 +11,8 @@ pub const DYNAMIC: i64 = i64::MIN;
 
 /// `custom<DynamicIndexList>($operands, $attribute)`
 pub fn directive(r: &mut Reader<'_>, arguments: &[Element]) -> Read<()> {
-    let in_parentheses = arguments.iter().any(|argument| matches!(argument, Element::Code(code) if code.contains("Paren")));
+    let in_parentheses =
+        arguments.iter().any(|argument| matches!(argument, Element::Code(code) if code.contains("Paren")));
     let (operands, attribute) = (r.target(arguments, 0)?, r.target_attr(arguments, 1)?);
     read_into(r, if in_parentheses { ["(", ")"] } else { ["[", "]"] }, operands, attribute).map(drop)
 }

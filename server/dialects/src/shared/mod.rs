@@ -1,7 +1,10 @@
 //! Shape arithmetic that dialects have in common. Broadcasting is a trait too, so it lives in [`sema::Cx::broadcast`].
 
 pub mod axes;
+pub mod flow;
 pub mod index_list;
+pub mod reassociation;
 pub mod reshape;
 pub mod slice;
+pub mod subview;
 pub mod window;
