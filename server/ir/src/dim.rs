@@ -224,6 +224,22 @@ impl Dim {
         }
     }
 
+    /// As [`Dim::min`], but `min(a, b)` where either may be the lesser.
+    pub fn lesser(&self, other: &Dim) -> Dim {
+        self.combine(other, |a, b| Some(a.min(b)), Polynomial::lesser)
+    }
+
+    /// Whether it is the lesser of `other` and a size that is at least 1.
+    pub fn is_capped(&self, other: &Dim) -> bool {
+        let Form::Symbolic(polynomial) = &self.form else { return false };
+        let (Some(Factor::Lesser(pair)), Some(other)) = (polynomial.as_factor(), other.polynomial()) else {
+            return false;
+        };
+        [(&pair.0, &pair.1), (&pair.1, &pair.0)]
+            .iter()
+            .any(|(size, cap)| **size == *other && cap.lower_bound() >= Some(1))
+    }
+
     /// Unknown where either may be the greater.
     pub fn max(&self, other: impl Into<Dim>) -> Dim {
         let other = other.into();

@@ -33,6 +33,7 @@ pub enum SymbolKind {
 pub(crate) enum Factor {
     Symbol(Symbol),
     Quotient(Arc<(Polynomial, Polynomial)>),
+    Lesser(Arc<(Polynomial, Polynomial)>),
 }
 
 /// Products, each with its factors sorted, and their coefficients, none zero. The empty product is the constant term.
@@ -73,7 +74,7 @@ impl Polynomial {
     fn parts(&self) -> usize {
         let parts = |factor: &Factor| match factor {
             Factor::Symbol(_) => 1,
-            Factor::Quotient(quotient) => quotient.0.parts() + quotient.1.parts(),
+            Factor::Quotient(pair) | Factor::Lesser(pair) => pair.0.parts() + pair.1.parts(),
         };
         self.0.len() + self.0.keys().flatten().map(parts).sum::<usize>()
     }
@@ -114,6 +115,16 @@ impl Polynomial {
             Some(positive) => self.divide_by_constant(positive),
             None => self.divide_exactly(divisor).or_else(|| self.quotient(divisor.clone())),
         }
+    }
+
+    pub fn lesser(&self, other: &Polynomial) -> Option<Polynomial> {
+        let (a, b) = (self.max(other), self.min(other));
+        for (low, high) in [(a, b), (b, a)] {
+            if high.add(low, -1)?.lower_bound() >= Some(0) {
+                return Some(low.clone());
+            }
+        }
+        Polynomial::of(Factor::Lesser(Arc::new((a.clone(), b.clone())))).bounded()
     }
 
     fn quotient(&self, divisor: Polynomial) -> Option<Polynomial> {
@@ -181,7 +192,9 @@ impl Polynomial {
     pub fn lower_bound(&self) -> Option<i64> {
         let is_natural = |factor: &Factor| match factor {
             Factor::Symbol(symbol) => matches!(symbol.kind, SymbolKind::Named | SymbolKind::Axis(_)),
-            Factor::Quotient(quotient) => quotient.0.lower_bound() >= Some(0) && quotient.1.lower_bound() >= Some(0),
+            Factor::Quotient(pair) | Factor::Lesser(pair) => {
+                pair.0.lower_bound() >= Some(0) && pair.1.lower_bound() >= Some(0)
+            }
         };
         let grows = |(factors, c): (&[Factor], i64)| factors.is_empty() || c > 0 && factors.iter().all(is_natural);
         self.terms().all(grows).then(|| self.constant_term())
@@ -191,8 +204,8 @@ impl Polynomial {
         for factor in self.0.keys().flatten() {
             match factor {
                 Factor::Symbol(symbol) => visit(symbol),
-                Factor::Quotient(quotient) => {
-                    [&quotient.0, &quotient.1].iter().for_each(|side| side.visit_symbols(visit))
+                Factor::Quotient(pair) | Factor::Lesser(pair) => {
+                    [&pair.0, &pair.1].iter().for_each(|side| side.visit_symbols(visit))
                 }
             }
         }
@@ -203,6 +216,7 @@ impl Polynomial {
             let product = factors.iter().try_fold(Polynomial::constant(1), |product, factor| {
                 product.multiply(&match factor {
                     Factor::Symbol(symbol) => value_of(symbol)?,
+                    Factor::Lesser(pair) => pair.0.substitute(value_of)?.lesser(&pair.1.substitute(value_of)?)?,
                     Factor::Quotient(pair) => {
                         pair.0.substitute(value_of)?.floor_divide(&pair.1.substitute(value_of)?)?
                     }
@@ -231,6 +245,7 @@ impl fmt::Display for Factor {
         };
         match self {
             Factor::Symbol(symbol) => symbol.fmt(f),
+            Factor::Lesser(pair) => write!(f, "min({}, {})", pair.0, pair.1),
             Factor::Quotient(quotient) => write!(f, "floor({} / {})", side(&quotient.0), side(&quotient.1)),
         }
     }

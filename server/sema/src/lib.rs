@@ -26,6 +26,7 @@ pub use finding::{ConstantChange, Constraint, Finding, Fix, Safety, Severity, co
 pub use op::{Exit, NamedAttr, Op, OpState, Region, Successor};
 pub use read::{Read, Reader, Stop, Written};
 pub use registry::{Behaviour, DialectEntry, DialectSpec, Form, OpEntry, Registry, Rule};
+pub use spelling::closest;
 pub use syntax::Span;
 pub use value::{Definition, Facts, Value};
 pub use verify::{Claim, Cx, Inferred, broadcast_sizes};

@@ -5,7 +5,7 @@ use syntax::Span;
 use crate::{Finding, Fix, Safety};
 
 /// The candidate that `written` is most likely a slip for.
-pub(crate) fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let tolerance = written.len().div_ceil(4).min(3);
     let lower = written.to_lowercase();
     let near = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(written.len()) <= tolerance);

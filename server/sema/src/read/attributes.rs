@@ -46,6 +46,11 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// Where the latest number or elements had their type.
+    pub fn attr_type_span(&self) -> Option<syntax::Span> {
+        self.last_attr_type
+    }
+
     fn keyword_attr(&mut self) -> Read<Attr> {
         let before = self.cursor;
         match self.word().unwrap_or("") {

@@ -9,8 +9,8 @@ use crate::{Constraint, Value};
 /// The size that two sizes broadcast to; `None` where no values of their symbols let them.
 pub fn broadcast_sizes(a: &Dim, b: &Dim) -> Option<Dim> {
     match (a.differs(1), b.differs(1)) {
-        _ if b.is(1) || a.same(b) == Some(true) => Some(a.clone()),
-        _ if a.is(1) => Some(b.clone()),
+        _ if b.is(1) || a.same(b) == Some(true) || b.is_capped(a) => Some(a.clone()),
+        _ if a.is(1) || a.is_capped(b) => Some(b.clone()),
         (true, true) => (!a.differs(b)).then(|| a.best(b)),
         (true, false) => Some(a.clone()),
         (false, true) => Some(b.clone()),
