@@ -23,6 +23,7 @@ fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.syntax(&["func"], syntax::function);
     dialect.rule(&["func"], function);
+    dialect.on_region(&["func"], crate::onnx::function::name_sizes);
     dialect.rule(&["call"], calls::call);
     dialect.rule(&["call_indirect"], calls::call_indirect);
     dialect.rule(&["constant"], calls::constant);
@@ -45,6 +46,9 @@ fn function(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         if let Some(returned) = &exit.operands {
             cx.require_passes(RETURN, returned, exit.span, &results, "the signature");
         }
+    }
+    for exit in body.exits.iter().filter(|exit| exit.name == "onnx.Return") {
+        crate::onnx::function::check_return(exit, &results, cx);
     }
     Some(())
 }

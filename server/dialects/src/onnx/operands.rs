@@ -1,0 +1,148 @@
+//! What many ops demand of an operand or say of a result. An absent one has the type `none`.
+
+use std::ops::RangeInclusive;
+
+use ir::{Dim, Shape, Type};
+use itertools::Itertools;
+use sema::{Constraint, Cx, Op, Value};
+
+use super::{ELEMENT_TYPES, RESULT_ELEMENT, RESULT_SHAPE};
+
+pub const ANY_RANK: usize = usize::MAX;
+
+pub fn given<'o>(op: &'o Op<'_>, name: &str) -> Option<&'o Value> {
+    op.operand(name).filter(|value| !value.ty.is_none())
+}
+
+/// Most verifiers wait until every operand is ranked.
+pub fn once_ranked(op: &Op<'_>, constraint: Constraint) -> Constraint {
+    constraint.error_if(op.operands.iter().all(|value| value.rank().is_some()))
+}
+
+pub fn unknown_sizes(rank: usize) -> Shape {
+    std::iter::repeat_n(Dim::UNKNOWN, rank).collect()
+}
+
+/// The sizes of a value, each labelled with its name.
+pub fn named_shape(value: &Value) -> Option<Shape> {
+    Some(value.shape()?.iter().map(|size| size.named(value)).collect())
+}
+
+/// Demands a rank of a value whose rank is known.
+pub fn rank_within(cx: &mut Cx<'_>, constraint: Constraint, value: &Value, ranks: RangeInclusive<usize>) -> Option<()> {
+    let Some(rank) = value.rank().filter(|rank| !ranks.contains(rank)) else { return Some(()) };
+    let wanted = match ranks.into_inner() {
+        (least, ANY_RANK) => format!("{least} or more"),
+        (least, most) => (least..=most).join(" or "),
+    };
+    cx.fail(constraint, value.at(), format!("{value} must have rank {wanted}, not {rank}"))
+}
+
+/// The sizes of a value that must have rank `N`.
+pub fn sizes<const N: usize>(cx: &mut Cx<'_>, constraint: Constraint, value: &Value) -> Option<[Dim; N]> {
+    cx.require_rank(constraint, value, N)?;
+    Some(std::array::from_fn(|axis| value.dim(axis)))
+}
+
+/// Demands the size of one axis, and returns the better known of the two.
+pub fn require_size(cx: &mut Cx<'_>, constraint: Constraint, value: &Value, axis: usize, size: &Dim) -> Option<Dim> {
+    let own = value.dim(axis);
+    if cx.unify(&own, size) {
+        return Some(size.best(&own));
+    }
+    cx.report(constraint, value.at(), format!("axis {axis} of {value} must be {}, not {own}", size.explained())).axis =
+        value.type_span.map(|_| axis);
+    None
+}
+
+/// Demands a shape of an operand, if it is given.
+pub fn require_shape(cx: &mut Cx<'_>, constraint: Constraint, value: Option<&Value>, shape: &[Dim]) -> Option<()> {
+    let Some(value) = value else { return Some(()) };
+    cx.require_rank(constraint, value, shape.len())?;
+    shape.iter().enumerate().try_for_each(|(axis, size)| require_size(cx, constraint, value, axis, size).map(drop))
+}
+
+/// Demands a scalar or a list of one element, if the operand is given.
+pub fn require_scalar(cx: &mut Cx<'_>, constraint: Constraint, value: Option<&Value>) -> Option<()> {
+    let Some(value) = value else { return Some(()) };
+    rank_within(cx, constraint, value, 0..=1)?;
+    require_size(cx, constraint, value, 0, &1.into()).map(drop)
+}
+
+/// Demands that an operand, if it is given, broadcast to a shape without changing that.
+pub fn require_stretches(cx: &mut Cx<'_>, constraint: Constraint, value: Option<&Value>, target: &[Dim]) -> Option<()> {
+    let Some((value, shape)) = value.and_then(|value| Some((value, value.shape()?))) else { return Some(()) };
+    let fits = |(own, size): (&Dim, &Dim)| !own.differs(1) || !own.differs(size);
+    let holds = shape.len() <= target.len() && shape.iter().rev().zip(target.iter().rev()).all(fits);
+    cx.require(constraint, holds, value.at(), || {
+        format!(
+            "{value} must broadcast to [{}], but has the shape [{}]",
+            target.iter().join(", "),
+            shape.iter().join(", ")
+        )
+    })
+}
+
+/// Says that the result has the element type of these operands, which share one.
+pub fn keeps_element<'v>(cx: &mut Cx<'_>, values: impl IntoIterator<Item = &'v Value, IntoIter: Clone>) {
+    let mut values = values.into_iter().filter(|value| !value.ty.is_none());
+    if cx.same_element(ELEMENT_TYPES, values.clone()).is_some()
+        && let Some(first) = values.next()
+    {
+        cx.result_element(RESULT_ELEMENT, 0, first.element());
+    }
+}
+
+/// The operands of these names that the op has.
+pub fn named<'o>(op: &'o Op<'_>, names: &'o [&str]) -> impl Iterator<Item = &'o Value> + Clone {
+    names.iter().filter_map(|name| given(op, name))
+}
+
+/// Says the shape and the element type of a result that may be absent.
+pub fn optional_result(op: &Op<'_>, cx: &mut Cx<'_>, index: usize, shape: Option<&[Dim]>, element: Option<&Type>) {
+    if op.results.get(index).is_none_or(|result| result.ty.is_none()) {
+        return;
+    }
+    if let Some(shape) = shape {
+        cx.result_shape(RESULT_SHAPE, index, shape);
+    }
+    if let Some(element) = element {
+        cx.result_element(RESULT_ELEMENT, index, element);
+    }
+}
+
+/// Says that the result has the shape of a value.
+pub fn keeps_shape(cx: &mut Cx<'_>, value: &Value) -> Option<()> {
+    cx.result_shape(RESULT_SHAPE, 0, named_shape(value)?);
+    Some(())
+}
+
+pub fn scalar_result(cx: &mut Cx<'_>) {
+    cx.result_shape(RESULT_SHAPE, 0, Shape::new());
+}
+
+/// The sizes that the text declares for the result, where it has this rank and no `?`.
+pub fn declared_sizes(op: &Op<'_>, rank: usize) -> Option<Vec<i64>> {
+    op.result()?.ty.sizes().filter(|sizes| sizes.len() == rank)?.iter().copied().collect()
+}
+
+/// A size of the result on which implementations of ONNX disagree: `usual`, unless the text declares `other`.
+pub fn either(op: &Op<'_>, axis: usize, usual: Dim, other: Dim) -> Dim {
+    let declared = op.result().and_then(|result| *result.ty.sizes()?.get(axis)?);
+    if declared.is_some() && declared == other.value() && declared != usual.value() { other } else { usual }
+}
+
+/// The names of the axes of a batch of signals, images or volumes.
+pub fn channels_first(rank: usize) -> &'static [&'static str] {
+    match rank {
+        3 => &["N", "C", "W"],
+        4 => &["N", "C", "H", "W"],
+        5 => &["N", "C", "D", "H", "W"],
+        _ => &[],
+    }
+}
+
+/// Says the shape of a result whose layout is NCHW.
+pub fn image_result<'c>(cx: &'c mut Cx<'_>, shape: &[Dim]) -> &'c mut sema::Claim {
+    cx.result_shape(RESULT_SHAPE, 0, shape).axis_names(channels_first(shape.len()))
+}
