@@ -1,6 +1,7 @@
 //! Shape arithmetic that dialects have in common. Broadcasting is a trait too, so it lives in [`sema::Cx::broadcast`].
 
 pub mod axes;
+pub mod einsum;
 pub mod flow;
 pub mod index_list;
 pub mod reassociation;
