@@ -182,7 +182,7 @@ impl Run<'_> {
 
     fn actions(&self) -> Vec<ide::Action> {
         let offered = self.last.iter().flat_map(|last| self.file.quick_fixes(last.range.clone()));
-        offered.filter(|action| Some(&action.diagnostic) == self.last.as_ref()).collect()
+        offered.filter(|action| action.diagnostic == self.last).collect()
     }
 
     fn fix(&mut self, title: &str) -> Result<(), String> {

@@ -8,14 +8,14 @@ use ir::Type;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use syntax::{Document, Nesting, RegionId, Span, Statement, StatementKind, Text, Window, WindowId, WindowSize};
+use syntax::{Document, Nesting, RegionId, Span, Text, Window, WindowId, WindowSize};
 
 use crate::aliases::Aliases;
 use crate::carry::Follow;
 use crate::check::{Checker, Inspection, World};
-use crate::read::{Context, Overlay, ReadWindow, Reader, read_window};
+use crate::read::{Context, Overlay, ReadWindow, read_window};
 use crate::releases::Releases;
-use crate::store::{Checked, Key, Store};
+use crate::store::{Checked, Item, Key, Store};
 use crate::{Alias, Finding, Registry};
 
 /// Windows that are read at once, while those before them are checked.
@@ -279,10 +279,16 @@ impl Analysis {
 
     /// The type that is written at a span.
     pub fn type_at(&self, span: Span) -> Option<Type> {
-        let World { aliases, window, .. } = self.source.world(self.source.document.position(span.window));
-        let Span { start, end, .. } = span;
-        let statement = Statement { kind: StatementKind::Stray, opens_region: false, start, end, name_start: start };
-        Reader::new(&Context::new(aliases, None), &[(window, &statement)]).ty().ok().map(|written| written.ty)
+        self.source.world(self.source.document.position(span.window)).type_at(span)
+    }
+
+    /// For the name of a value where it is defined: its own window, and the others that look it up.
+    pub fn windows_that_may_use(&self, definition: Span) -> impl Iterator<Item = WindowId> {
+        let store = &self.progress.store;
+        let exports = store.checked(definition.window).into_iter().flat_map(|checked| &checked.exports);
+        let own =
+            exports.filter(move |export| matches!(&export.item, Item::Value(binding) if binding.span == definition));
+        own.flat_map(|export| store.readers(export.key)).copied().chain([definition.window])
     }
 
     /// Checks on with the types of `follow` in the place of the written ones, until nothing more follows from them.
@@ -301,7 +307,8 @@ impl Analysis {
             let Some(&position) = progress.next(source, 1).first() else { return };
             progress.check(source, position, source.read(position, Some(&follow.overlay)), Some(follow));
             let checked = progress.store.checked(source.document.windows()[position].id);
-            follow.adopt(checked.map_or(&[], |checked| &checked.findings), None);
+            let elsewhere = follow.adopt(checked.map_or(&[], |checked| &checked.findings), |_| true);
+            follow.touched.extend(elsewhere.iter().map(|span| span.window));
         }
     }
 }

@@ -5,13 +5,14 @@
 
 use std::collections::hash_map::Entry;
 
-use ir::Type;
+use ir::{Symbol, Type};
 use rustc_hash::FxHashSet;
 use syntax::{Span, WindowId};
 
 use crate::read::Overlay;
-use crate::{Analysis, Finding, Safety, codes};
+use crate::{Analysis, Finding, Inferred, Op, Safety, codes};
 
+#[derive(Default)]
 pub struct Carried {
     /// Each written type to change, in no particular order.
     pub retypes: Vec<(Span, Type)>,
@@ -25,59 +26,107 @@ pub(crate) struct Follow {
     pub touched: Vec<WindowId>,
     /// Findings that were there before, and are none of this change's business.
     old_findings: FxHashSet<(&'static str, Span)>,
+    /// The symbols of the sizes that the change has made dynamic.
+    opened: Vec<Symbol>,
 }
 
 impl Follow {
-    /// Takes on the changes that fix new findings: those `within` one op, or else all. Returns whether there were any.
-    pub fn adopt(&mut self, findings: &[Finding], within: Option<Span>) -> bool {
-        let before = self.overlay.len();
-        for finding in findings.iter().filter(|finding| !self.old_findings.contains(&(finding.code, finding.span))) {
-            let retypes = finding
-                .fixes
-                .first()
-                .filter(|fix| fix.safety == Safety::Safe && fix.edits.is_empty())
-                .map_or(&[][..], |fix| &fix.retypes);
-            for (span, ty) in retypes.iter().filter(|(span, _)| within.is_none_or(|op| op.contains(*span))) {
-                // Each type changes once, so this ends.
-                if let Entry::Vacant(entry) = self.overlay.entry(*span) {
-                    entry.insert(ty.clone());
-                    self.touched.extend(within.is_none().then_some(span.window));
-                }
+    /// Takes on the changes that fix new findings, as far as `is_wanted` says. Returns their spans.
+    pub fn adopt(&mut self, findings: &[Finding], is_wanted: impl Fn(Span) -> bool) -> Vec<Span> {
+        let is_new = |finding: &&Finding| !self.old_findings.contains(&(finding.code, finding.span));
+        let retypes: Vec<_> = findings.iter().filter(is_new).flat_map(Finding::safe_retypes).collect();
+        retypes
+            .into_iter()
+            .filter(|(span, ty)| is_wanted(*span) && self.set(*span, ty))
+            .map(|(span, _)| *span)
+            .collect()
+    }
+
+    /// Each type changes once, so carrying ends.
+    fn set(&mut self, span: Span, ty: &Type) -> bool {
+        let Entry::Vacant(entry) = self.overlay.entry(span) else { return false };
+        entry.insert(ty.clone());
+        true
+    }
+
+    /// A static result is valid beside a dynamic operand, so no finding carries a `?` on. This does.
+    pub fn open_results(
+        &mut self,
+        op: &Op<'_>,
+        inferred: &[Inferred],
+        written: impl Fn(Span) -> Option<Type>,
+    ) -> Vec<Span> {
+        let mut lost = Vec::new();
+        for operand in op.operands.iter().filter(|operand| !operand.ty.has_static_shape()) {
+            let old = operand.type_span.filter(|span| self.overlay.contains_key(span)).and_then(&written);
+            let Some((old, new)) = old.as_ref().and_then(Type::sizes).zip(operand.ty.sizes()) else { continue };
+            for axis in
+                (0..new.len()).filter(|&axis| old.len() == new.len() && old[axis].is_some() && new[axis].is_none())
+            {
+                lost.push((axis, old[axis]));
+                let dim = operand.dim(axis);
+                let unseen: Vec<_> = dim.symbols().into_iter().filter(|symbol| !self.opened.contains(symbol)).collect();
+                self.opened.extend(unseen.into_iter().cloned());
             }
         }
-        self.overlay.len() > before
+        let mut changed = Vec::new();
+        for (result, inferred) in op.results.iter().zip(inferred) {
+            let Some((span, declared)) = result.type_span.zip(result.ty.sizes()) else { continue };
+            let mut sizes = ir::Sizes::from(declared);
+            for (axis, dim) in &inferred.only_declared {
+                let follows = dim.symbols().iter().any(|symbol| self.opened.contains(symbol));
+                if follows || dim.is_unknown() && lost.contains(&(*axis, declared[*axis])) {
+                    sizes[*axis] = None;
+                }
+            }
+            if *sizes != *declared && self.set(span, &result.ty.with_sizes(Some(sizes))) {
+                changed.push(span);
+            }
+        }
+        changed
+    }
+}
+
+impl Finding {
+    /// What its preferred fix changes, if that is safe and changes only types.
+    pub fn safe_retypes(&self) -> &[(Span, Type)] {
+        let fix = self.fixes.first().filter(|fix| fix.safety == Safety::Safe && fix.edits.is_empty());
+        fix.map_or(&[], |fix| &fix.retypes)
+    }
+
+    /// For a use with a stale type: the name of the value where it is defined.
+    pub fn stale_value(&self) -> Option<Span> {
+        self.links.first().filter(|_| self.code == codes::USE_TYPE.code).map(|(span, _)| *span)
     }
 }
 
 impl Analysis {
-    /// All that must change if these written types do. The file must be fully checked.
-    pub fn carry(&self, retypes: &[(Span, Type)]) -> Carried {
-        // Correcting one stale use of a value corrects the others too.
-        fn definition(finding: &Finding) -> Option<Span> {
-            finding.links.first().filter(|_| finding.code == codes::USE_TYPE.code).map(|(span, _)| *span)
-        }
+    /// All that must change if these written types do, and if the `mended` findings get their safe fixes.
+    /// The file must be fully checked.
+    pub fn carry(&self, retypes: &[(Span, Type)], mended: &[&Finding]) -> Carried {
         let overlay: Overlay = retypes.iter().cloned().collect();
-        let values: Vec<_> =
-            self.findings().filter(|finding| overlay.contains_key(&finding.span)).filter_map(definition).collect();
-        let (joined, old): (Vec<_>, Vec<_>) =
-            self.findings().partition(|finding| definition(finding).is_some_and(|span| values.contains(&span)));
+        // Correcting one stale use of a value corrects the others too.
+        let values: FxHashSet<_> = self
+            .findings()
+            .filter(|finding| overlay.contains_key(&finding.span))
+            .filter_map(Finding::stale_value)
+            .collect();
+        let mended: FxHashSet<_> = mended.iter().map(|finding| (finding.code, finding.span)).collect();
+        let (joined, old): (Vec<_>, Vec<_>) = self.findings().partition(|finding| {
+            mended.contains(&(finding.code, finding.span))
+                || finding.stale_value().is_some_and(|span| values.contains(&span))
+        });
+        let spans = overlay.keys().copied().chain(joined.iter().map(|finding| finding.span));
         let mut follow = Follow {
-            touched: overlay
-                .keys()
-                .copied()
-                .chain(joined.iter().map(|finding| finding.span))
-                .map(|span| span.window)
-                .collect(),
+            touched: spans.map(|span| span.window).collect(),
             overlay,
             old_findings: old.iter().map(|finding| (finding.code, finding.span)).collect(),
+            opened: Vec::new(),
         };
         let mut trial = self.clone();
         trial.settle(&mut follow);
-        let conflicts = trial
-            .findings()
-            .filter(|finding| !follow.old_findings.contains(&(finding.code, finding.span)))
-            .cloned()
-            .collect();
+        let is_new = |finding: &&Finding| !follow.old_findings.contains(&(finding.code, finding.span));
+        let conflicts = trial.findings().filter(is_new).cloned().collect();
         Carried { retypes: follow.overlay.into_iter().collect(), conflicts }
     }
 }

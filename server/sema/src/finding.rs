@@ -96,6 +96,8 @@ pub struct Fix {
     pub edits: Vec<(Span, String)>,
     /// Written types to change. The change is carried through the uses, and the results that follow from it.
     pub retypes: Vec<(Span, Type)>,
+    /// Values, by their names where they are defined, to give other types. It is offered only if no conflict is left.
+    pub redefine: Vec<(Span, Type)>,
     pub constant: Option<ConstantChange>,
 }
 
@@ -111,11 +113,15 @@ pub struct ConstantChange {
 
 impl Fix {
     pub fn edit(safety: Safety, title: impl Into<String>, edits: Vec<(Span, String)>) -> Fix {
-        Fix { title: title.into(), safety, edits, retypes: Vec::new(), constant: None }
+        Fix { title: title.into(), safety, edits, retypes: Vec::new(), redefine: Vec::new(), constant: None }
     }
 
     pub fn retype(safety: Safety, title: impl Into<String>, retypes: Vec<(Span, Type)>) -> Fix {
-        Fix { title: title.into(), safety, edits: Vec::new(), retypes, constant: None }
+        Fix { retypes, ..Fix::edit(safety, title, Vec::new()) }
+    }
+
+    pub fn redefine(title: impl Into<String>, redefine: Vec<(Span, Type)>) -> Fix {
+        Fix { redefine, ..Fix::edit(Safety::Suggestion, title, Vec::new()) }
     }
 
     /// Gives an operand other contents, as many as it has. `None` unless a constant op defines it.

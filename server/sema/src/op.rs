@@ -39,6 +39,8 @@ pub struct Exit {
     pub name: SmolStr,
     /// Its name.
     pub span: Span,
+    /// Its first statement.
+    pub head: Span,
     pub is_terminator: Maybe,
     /// `None` where they could not be read, or one of them already has a fault.
     pub operands: Option<Vec<Value>>,

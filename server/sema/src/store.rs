@@ -169,7 +169,7 @@ impl Store {
     }
 
     /// Replaces what is known of a window, and adds the windows that must be checked again to `stale`.
-    /// `position` is where the window is or was. Returns whether its votes changed.
+    /// `position` is `None` for a window that is gone. Returns whether its votes changed.
     pub fn replace(
         &mut self,
         document: &Document,

@@ -42,7 +42,10 @@ pub(crate) fn elide(text: &str) -> (Cow<'_, str>, Vec<Elision>) {
 /// The digits of `"0x..."` and the list in `dense<[...]>`, where they are long.
 fn weight_runs(text: &[u8]) -> Vec<Range<usize>> {
     let hex = memmem::find_iter(text, b"\"0x").map(|at| run(text, at + 3, b'"', |byte| byte.is_ascii_hexdigit()));
-    let is_listed = |byte: u8| byte.is_ascii_hexdigit() | b"[](), .+-xtruls".iter().any(|&other| other == byte);
+    let is_listed = |byte: u8| {
+        byte.is_ascii_hexdigit()
+            | matches!(byte, b'[' | b']' | b'(' | b')' | b',' | b' ' | b'.' | b'+' | b'-' | b'x' | b'r'..=b'u' | b'l')
+    };
     let lists = memmem::find_iter(text, b"dense<[").map(|at| run(text, at + 6, b'>', is_listed));
     let mut runs: Vec<_> = hex.chain(lists).flatten().collect();
     runs.sort_by_key(|run| run.start);

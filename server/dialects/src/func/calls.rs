@@ -3,6 +3,7 @@ use std::sync::Arc;
 use ir::{Attr, Dim, Symbol, SymbolKind, Type};
 use sema::{Cx, Op, SymbolInfo, SymbolLookup, Value, counted};
 
+use super::passing::Passing;
 use super::{CALL_SIGNATURE, CALLEE};
 
 fn callee(op: &Op<'_>, attribute: &str, cx: &mut Cx<'_>) -> Option<(String, Arc<SymbolInfo>)> {
@@ -24,9 +25,10 @@ fn check_signature(
     passed: &[Value],
     (inputs, results): (&[Value], &[Value]),
     name: &str,
+    has_body: bool,
     cx: &mut Cx<'_>,
 ) -> Option<()> {
-    cx.require_passes(CALL_SIGNATURE, passed, op.span, inputs, &format!("the signature of {name}"))?;
+    Passing::by(op, passed).require(CALL_SIGNATURE, (inputs, &format!("the signature of {name}")), has_body, cx)?;
     cx.require(CALL_SIGNATURE, op.results.len() == results.len(), op.span, || {
         format!("{name} returns {}, not {}", counted(results.len(), "value"), op.results.len())
     })?;
@@ -39,7 +41,7 @@ fn check_signature(
 pub(super) fn call(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (name, info) = callee(op, "callee", cx)?;
     let (inputs, results) = info.signature.as_ref()?;
-    check_signature(op, &op.operands, (inputs, results), &name, cx)?;
+    check_signature(op, &op.operands, (inputs, results), &name, info.has_body, cx)?;
     let (parameters, returned) = info.summary.as_ref().filter(|(_, returned)| returned.len() == results.len())?;
     let outside = |dim: &Dim| dim.substitute(|symbol| Some(in_caller(symbol, parameters, &op.operands)));
     for (index, (value, result)) in
@@ -70,7 +72,14 @@ pub(super) fn call_indirect(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (inputs, results) = callee.ty.signature()?;
     let values =
         |types: &[Type]| types.iter().map(|ty| Value { ty: ty.clone(), ..Value::default() }).collect::<Vec<_>>();
-    check_signature(op, op.operands_of("callee_operands"), (&values(inputs), &values(results)), &callee.to_string(), cx)
+    check_signature(
+        op,
+        op.operands_of("callee_operands"),
+        (&values(inputs), &values(results)),
+        &callee.to_string(),
+        false,
+        cx,
+    )
 }
 
 pub(super) fn constant(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

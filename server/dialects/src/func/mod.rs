@@ -1,4 +1,5 @@
 mod calls;
+mod passing;
 mod syntax;
 
 use sema::{Behaviour, Cx, DialectSpec, Op};
@@ -44,7 +45,8 @@ fn function(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     cx.require_passes(ENTRY_BLOCK, &body.args, op.span, &inputs, "the signature")?;
     for exit in body.exits.iter().filter(|exit| exit.name == "func.return") {
         if let Some(returned) = &exit.operands {
-            cx.require_passes(RETURN, returned, exit.span, &results, "the signature");
+            let passing = passing::Passing { values: returned, name: exit.span, head: exit.head };
+            passing.require(RETURN, (&results, "the signature"), true, cx);
         }
     }
     for exit in body.exits.iter().filter(|exit| exit.name == "onnx.Return") {

@@ -38,7 +38,7 @@ pub fn quick_fix(action: &ide::Action, uri: &lsp::Url, buffer: &Buffer) -> lsp::
     lsp::CodeAction {
         title: action.title.clone(),
         kind: Some(lsp::CodeActionKind::QUICKFIX),
-        diagnostics: Some(vec![diagnostic(&action.diagnostic, uri, buffer)]),
+        diagnostics: action.diagnostic.as_ref().map(|own| vec![diagnostic(own, uri, buffer)]),
         is_preferred: Some(action.is_preferred),
         ..lsp::CodeAction::default()
     }

@@ -1,6 +1,7 @@
 //! Checks one window: a pure function of its text, its layout, and what it looks up in the store.
 
 mod blocks;
+mod follow;
 mod ops;
 mod regions;
 mod scopes;
@@ -8,14 +9,14 @@ mod symbols;
 
 use std::sync::Arc;
 
-use ir::Attr;
+use ir::{Attr, Type};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
-use syntax::{Document, Layout, RegionId, Window};
+use syntax::{Document, Layout, RegionId, Span, Statement, StatementKind, Window};
 
 use crate::aliases::Aliases;
 use crate::carry::Follow;
-use crate::read::{Action, ReadWindow};
+use crate::read::{Action, Context, ReadWindow, Reader};
 use crate::releases::Releases;
 use crate::store::{Checked, Export, Item, Key, Store, Vote};
 use crate::{Finding, Op, Registry, Value};
@@ -56,6 +57,15 @@ pub(crate) struct World<'a> {
     pub aliases: &'a Aliases,
     pub window: &'a Window,
     pub layout: &'a Layout,
+}
+
+impl World<'_> {
+    /// The type that is written at a span of this section.
+    pub fn type_at(&self, Span { window, start, end }: Span) -> Option<Type> {
+        let statement = Statement { kind: StatementKind::Stray, opens_region: false, start, end, name_start: start };
+        let pieces = [(&**self.document.window(window), &statement)];
+        Reader::new(&Context::new(self.aliases, None), &pieces).ty().ok().map(|written| written.ty)
+    }
 }
 
 struct Frame {
@@ -122,7 +132,7 @@ impl<'a, 's> Checker<'a, 's> {
             let was_empty = std::mem::take(&mut is_region_empty);
             match action {
                 Action::Whole(op) => self.whole_op(std::mem::take(&mut ops[op]), &pieces[op], ends_block),
-                Action::Begin { op, is_resumed } => is_spoilt[op] = self.begin_op(&mut ops[op], is_resumed),
+                Action::Begin { op, is_resumed } => is_spoilt[op] = self.open_op(&mut ops[op], &pieces[op], is_resumed),
                 Action::Enter { op, piece, region } => {
                     let label = actions.next_if(|next| matches!(next, Action::Label(_)));
                     let label =
@@ -136,7 +146,7 @@ impl<'a, 's> Checker<'a, 's> {
                 }
                 Action::Finish(op) => {
                     self.recall_regions(&mut ops[op], pieces[op].len());
-                    self.finish_op(std::mem::take(&mut ops[op]), is_spoilt[op], ends_block);
+                    self.finish_op(std::mem::take(&mut ops[op]), &pieces[op], is_spoilt[op], ends_block);
                 }
                 Action::Label(label) => self.start_block(label),
                 Action::Stray(finding) => self.findings.push(finding),

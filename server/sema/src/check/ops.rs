@@ -5,7 +5,8 @@ use ods::Trait;
 use smol_str::SmolStr;
 
 use super::{Checker, Event};
-use crate::read::{Context, Pieces, read_op};
+use crate::isolate::isolated;
+use crate::read::Pieces;
 use crate::releases::add_vote;
 use crate::store::{Trust, Vote};
 use crate::verify::{Outcome, Surroundings, choose_form, verify};
@@ -14,22 +15,30 @@ use crate::{Exit, Facts, Finding, Inferred, Op, OpState, Severity, Value, codes,
 impl<'a> Checker<'a, '_> {
     pub(super) fn whole_op(&mut self, mut op: Op<'a>, pieces: &Pieces<'a>, ends_block: bool) {
         loop {
-            let (findings, events) = (self.findings.len(), self.frame().log.len());
+            let mark = self.mark();
             let is_spoilt = self.begin_op(&mut op, false);
             let outcome = self.judge(&mut op, is_spoilt);
-            // While a change of type is carried on, the op is read again with each change that follows for it.
-            if !self.follow.as_mut().is_some_and(|follow| follow.adopt(&self.findings[findings..], Some(op.head))) {
-                return self.conclude(op, outcome, is_spoilt, ends_block);
+            match self.followed(&op, &outcome, pieces, mark) {
+                Some(again) => op = again,
+                None => return self.conclude(op, outcome, is_spoilt, ends_block),
             }
-            self.findings.truncate(findings);
-            self.frame_mut().log.truncate(events);
-            let context = Context::new(self.world.aliases, self.follow.as_ref().map(|follow| &follow.overlay));
-            op = read_op(self.world.registry, &context, pieces);
+        }
+    }
+
+    /// Starts an op that has regions.
+    pub(super) fn open_op(&mut self, op: &mut Op<'a>, pieces: &Pieces<'a>, is_resumed: bool) -> bool {
+        loop {
+            let mark = self.mark();
+            let is_spoilt = self.begin_op(op, is_resumed);
+            match self.followed(op, &Outcome::default(), pieces, mark).filter(|_| !is_resumed) {
+                Some(again) => *op = again,
+                None => return is_spoilt,
+            }
         }
     }
 
     /// Resolves the operands. Returns whether the op already has a fault, so that its rules are to stay silent.
-    pub(super) fn begin_op(&mut self, op: &mut Op<'a>, is_resumed: bool) -> bool {
+    fn begin_op(&mut self, op: &mut Op<'a>, is_resumed: bool) -> bool {
         let is_opaque = self.frame().parent.is_opaque;
         if op.is_bare && is_opaque && !op.name.is_empty() {
             // The op around it may have a default dialect of its own.
@@ -64,9 +73,16 @@ impl<'a> Checker<'a, '_> {
         is_spoilt
     }
 
-    pub(super) fn finish_op(&mut self, mut op: Op<'a>, is_spoilt: bool, ends_block: bool) {
-        let outcome = self.judge(&mut op, is_spoilt);
-        self.conclude(op, outcome, is_spoilt, ends_block);
+    pub(super) fn finish_op(&mut self, mut op: Op<'a>, pieces: &Pieces<'a>, mut is_spoilt: bool, ends_block: bool) {
+        loop {
+            let mark = self.mark();
+            let outcome = self.judge(&mut op, is_spoilt);
+            let Some(again) = self.followed(&op, &outcome, pieces, mark) else {
+                return self.conclude(op, outcome, is_spoilt, ends_block);
+            };
+            op = Op { regions: op.regions, ..again };
+            is_spoilt = self.begin_op(&mut op, true);
+        }
     }
 
     fn judge(&mut self, op: &mut Op<'a>, is_spoilt: bool) -> Outcome {
@@ -78,7 +94,8 @@ impl<'a> Checker<'a, '_> {
             choose_form(op, release);
         }
         let explain = self.inspection.is_some();
-        let mut outcome = verify(op, dialect, self, explain);
+        let mut outcome = isolated(op.span, || verify(op, dialect, self, explain))
+            .unwrap_or_else(|finding| Outcome { findings: vec![*finding], ..Outcome::default() });
         if is_spoilt || !outcome.findings.is_empty() {
             outcome.learned.clear();
             outcome.branches.clear();
@@ -129,8 +146,14 @@ impl<'a> Checker<'a, '_> {
         self.frame_mut().log.extend(branches);
         if ends_block && self.frames.len() > 1 {
             let operands = (op.state == OpState::Read && is_sound).then(|| op.operands.clone());
-            let exit =
-                Exit { name: producer, span: op.span, is_terminator, operands, successors: op.successors.clone() };
+            let exit = Exit {
+                name: producer,
+                span: op.span,
+                head: op.head,
+                is_terminator,
+                operands,
+                successors: op.successors.clone(),
+            };
             self.frame_mut().log.push(Event::Exit { exit, block, is_read: op.state == OpState::Read });
         }
         if self.inspection.is_some() {

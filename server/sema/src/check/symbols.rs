@@ -27,6 +27,8 @@ pub struct SymbolInfo {
     pub signature: Option<(Vec<Value>, Vec<Value>)>,
     /// Where its results say more than their types: its arguments, and what it returns in terms of them.
     pub summary: Option<(Vec<Value>, Vec<Value>)>,
+    /// It is more than a declaration.
+    pub has_body: bool,
     /// An op of unknown syntax mentions it, and may define it.
     is_assumed: bool,
     call_depth: u8,
@@ -78,7 +80,9 @@ impl Checker<'_, '_> {
         }
         let (key, span) = (Key::symbol(region, name), op.attr_span("sym_name"));
         let (ty, signature) = (op.type_attr("type").cloned(), op.signature());
-        let mut info = SymbolInfo { op: op.name.into(), span, ty, signature, summary: None, is_assumed, call_depth };
+        let has_body = op.regions.iter().any(|region| region.block_count != Some(0));
+        let mut info =
+            SymbolInfo { op: op.name.into(), span, ty, signature, summary: None, has_body, is_assumed, call_depth };
         if let Some(body) = op.region(0).filter(|_| info.may_have_summary() && call_depth < MOST_CALL_DEPTH) {
             let anonymous = |values: &[Value]| {
                 values
@@ -111,6 +115,10 @@ fn assumed(export: &Export) -> bool {
 impl Surroundings for Checker<'_, '_> {
     fn parent(&self) -> &Parent {
         &self.frame().parent
+    }
+
+    fn registry(&self) -> &crate::Registry {
+        self.world.registry
     }
 
     fn symbol(&mut self, name: &str) -> SymbolLookup {

@@ -111,16 +111,15 @@ impl Reader<'_> {
     fn typed_value(&mut self, (number, span): (Number, Span), ty: &Type) -> Option<Scalar> {
         number.of_type(ty).unwrap_or_else(|reason| {
             let mut finding = Finding::new(codes::LITERAL, span, reason);
-            if let (Number::Int(Some(value)), true) = (number, ty.is_float()) {
-                finding.fix(Fix::edit(
-                    Safety::Safe,
-                    format!("Change to {value}.0"),
-                    vec![(span.at_end(), ".0".to_owned())],
-                ));
+            if matches!(number, Number::Int(_)) && ty.is_float() {
+                finding.fix(Fix::edit(Safety::Safe, "Add the decimal point", vec![(span.at_end(), ".0".to_owned())]));
             }
             // One fault of a list stands for the others.
-            if self.op.faults.last().is_none_or(|last| last.message != finding.message) {
-                self.op.faults.push(finding);
+            match self.op.faults.last_mut().filter(|last| last.message == finding.message) {
+                Some(last) => {
+                    last.fixes.iter_mut().zip(finding.fixes).for_each(|(fix, more)| fix.edits.extend(more.edits))
+                }
+                None => self.op.faults.push(finding),
             }
             None
         })

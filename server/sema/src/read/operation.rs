@@ -136,7 +136,8 @@ impl<'a> Spellings<'_, 'a> {
         syntax: impl FnOnce(&mut Reader<'_>) -> Read<()>,
     ) -> Result<Op<'a>, (Stop, Span)> {
         let (op, outcome) = self.run(blank, form, |reader| {
-            let outcome = syntax(reader).and_then(|()| reader.end()).and_then(|()| reader.assemble(self.named));
+            let read = || syntax(reader).and_then(|()| reader.end()).and_then(|()| reader.assemble(self.named));
+            let outcome = crate::isolate::isolated(blank.span, read).unwrap_or_else(|bug| Err(Stop::Fault(bug)));
             outcome.map_err(|stop| (stop, Span { window: syntax::WindowId(reader.piece as u32), ..reader.here() }))
         });
         outcome.map(|()| op)

@@ -12,6 +12,7 @@ use crate::{Constraint, Finding, Fix, Op, Parent, Safety, SymbolLookup, Value, c
 /// What lies outside an op. The checker notes each question, to ask the rule again when the answer changes.
 pub(crate) trait Surroundings {
     fn parent(&self) -> &Parent;
+    fn registry(&self) -> &crate::Registry;
     fn symbol(&mut self, name: &str) -> SymbolLookup;
     /// The release that most ops of this dialect in the section are written for, and one of them.
     fn consensus(&mut self, op_name: &str) -> Option<(u32, Option<SmolStr>)>;
@@ -72,9 +73,14 @@ impl<'a> Cx<'a> {
 
     /// Adds a fix to the latest finding, such as one that a shared helper has reported.
     pub fn offer(&mut self, fix: Option<Fix>) {
-        if let Some(finding) = self.outcome.findings.last_mut() {
+        if let Some(finding) = self.last_finding() {
             finding.fixes.extend(fix);
         }
+    }
+
+    /// The latest report, to add links or fixes to.
+    pub fn last_finding(&mut self) -> Option<&mut Finding> {
+        self.outcome.findings.last_mut()
     }
 
     /// Reports a fault and ends the rule: `return cx.fail(..)`.
@@ -178,6 +184,11 @@ impl<'a> Cx<'a> {
         let ty = operand.ty.with_element(element.clone());
         let cast = format!("%{{cast}} = {}", self.cast?(operand, &ty)?);
         Fix::insert_before(format!("Cast {operand} to {element}"), self.op, &cast, operand, "%{cast}", &ty)
+    }
+
+    /// The op of any dialect, without a name for its result, that gives a value another element type.
+    pub fn dialect_cast(&self, dialect: &str, value: &Value, ty: &Type) -> Option<String> {
+        self.surroundings.registry().dialect(dialect)?.cast?(value, ty)
     }
 
     /// Demands a rank of a value whose rank is known.

@@ -7,6 +7,8 @@ mod structure;
 mod traits;
 
 use ir::{Dim, Symbol, explaining};
+use itertools::Itertools;
+use syntax::Span;
 
 pub use broadcast::broadcast_sizes;
 pub use cx::Cx;
@@ -15,6 +17,8 @@ pub use results::{Claim, Inferred};
 pub(crate) use structure::{assign_slots, choose_form};
 
 use crate::{DialectEntry, Finding, Op, Severity, Value};
+
+const MOST_LINKS: usize = 4;
 
 #[derive(Default)]
 pub(crate) struct Outcome {
@@ -66,6 +70,26 @@ pub(crate) fn verify(
     }
     let worst = outcome.findings.iter().map(|finding| finding.severity).max();
     outcome.findings.retain(|finding| Some(finding.severity) == worst);
+    for finding in outcome.findings.iter_mut().filter(|finding| finding.links.is_empty()) {
+        finding.links.extend(op.operands.iter().filter_map(origin).unique_by(|(span, _)| *span).take(MOST_LINKS));
+    }
     outcome.findings.extend(advice);
     outcome
+}
+
+/// Where an operand got what its type does not show: its contents, or its inferred sizes.
+fn origin(operand: &Value) -> Option<(Span, String)> {
+    /// A longer list is data, not sizes.
+    const MOST_SHOWN: usize = 16;
+    let (facts, definition) = operand.facts.as_ref().zip(operand.definition.as_ref())?;
+    let has_contents = facts.ints.is_some() || facts.constant.is_some();
+    let what = match operand.ints().filter(|ints| has_contents && ints.len() <= MOST_SHOWN) {
+        Some(ints) if ints.len() == 1 => format!("the value {}", ints[0]),
+        Some(ints) => format!("the values [{}]", ints.iter().join(", ")),
+        None => format!("the shape [{}]", facts.shape.as_ref()?.iter().join(", ")),
+    };
+    Some(match definition.producer.as_str() {
+        "" => (definition.span, format!("{operand} has {what}")),
+        producer => (definition.span, format!("{producer} gives {operand} {what}")),
+    })
 }

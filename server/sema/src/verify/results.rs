@@ -56,6 +56,8 @@ pub struct Inferred {
     pub axis_names: &'static [&'static str],
     pub ints: Option<Vec<Dim>>,
     pub constant: Option<Attr>,
+    /// The axes that are static only because they are declared so, with what the rules say of them.
+    pub(crate) only_declared: Vec<(usize, Dim)>,
 }
 
 impl Inferred {
@@ -242,11 +244,11 @@ fn merge<'c>(inferred: &mut Inferred, claims: impl Iterator<Item = &'c Claim>, r
         && shape.len() == sizes.len()
         && !is_exact
     {
-        let open = shape
-            .iter_mut()
-            .zip(sizes)
-            .filter(|(dim, size)| dim.value().is_none() && size.is_some_and(|size| !dim.differs(size)));
-        open.for_each(|(dim, size)| *dim = (*size).into());
+        for (axis, (dim, size)) in shape.iter_mut().zip(sizes).enumerate() {
+            if dim.value().is_none() && size.is_some_and(|size| !dim.differs(size)) {
+                inferred.only_declared.push((axis, std::mem::replace(dim, (*size).into())));
+            }
+        }
     }
     let mut ty = base.unwrap_or(&result.ty).clone();
     if let Some(shape) = &inferred.shape {

@@ -1,0 +1,85 @@
+//! Changes of type that run against the flow of values, or that may succeed only in part.
+
+use ir::Type;
+use rustc_hash::FxHashSet;
+use sema::{Carried, Finding, Span, Value};
+
+use crate::File;
+
+/// Carries as many of the changes as fit together, preferring earlier ones.
+pub(super) fn most_without_conflict<T: Clone>(changes: &[T], carry: impl Fn(&[T]) -> Carried) -> Carried {
+    /// Each trial checks all that the changes reach.
+    const MOST_TRIALS: usize = 256;
+    let (mut accepted, mut best, mut pending) = (Vec::new(), Carried::default(), vec![changes]);
+    for _ in 0..MOST_TRIALS {
+        let Some(part) = pending.pop().filter(|part| !part.is_empty()) else { break };
+        let trial = [accepted.as_slice(), part].concat();
+        let carried = carry(&trial);
+        if carried.conflicts.is_empty() {
+            (accepted, best) = (trial, carried);
+        } else if part.len() > 1 {
+            let (earlier, later) = part.split_at(part.len() / 2);
+            pending.extend([later, earlier]);
+        }
+    }
+    best
+}
+
+/// Whether the finding is a call's, against one of these types of a signature.
+pub(super) fn is_call_against(finding: &Finding, types: &[(Span, Type)]) -> bool {
+    let changes_one = |(span, _): &(Span, Type)| types.iter().any(|(other, _)| other == span);
+    finding.fixes.iter().any(|fix| !fix.redefine.is_empty()) && finding.fixes[0].retypes.iter().any(changes_one)
+}
+
+fn is_refinement(new: &Type, old: &Type) -> bool {
+    let keeps_sizes = match (new.sizes(), old.sizes()) {
+        (Some(new), Some(old)) => {
+            new.len() == old.len() && new.iter().zip(old).all(|(new, old)| old.is_none() || new == old)
+        }
+        (_, old) => old.is_none(),
+    };
+    keeps_sizes && new.with_sizes(None) == old.with_sizes(None)
+}
+
+impl File {
+    /// The written types to change for values to have other types: back through ops that keep a type, to arguments.
+    pub(super) fn sources_of(&self, values: &[(Span, Type)]) -> Option<Vec<(Span, Type)>> {
+        const MOST_VALUES: usize = 256;
+        let (mut pending, mut seen, mut retypes) = (values.to_vec(), FxHashSet::default(), Vec::new());
+        while let Some((name, ty)) = pending.pop().filter(|_| seen.len() < MOST_VALUES) {
+            if !seen.insert(name) {
+                continue;
+            }
+            let inspection = self.analysis.inspect(name.window);
+            if let Some(argument) = inspection.arguments.iter().find(|argument| argument.span == name) {
+                retypes.push((argument.type_span?, ty));
+                continue;
+            }
+            let op = inspection.ops.iter().find(|op| op.results.iter().any(|result| result.span == name))?;
+            let [result] = op.results.as_slice() else { return None };
+            if !is_refinement(&ty, &result.ty) || op.operands.iter().any(|other| other.type_span == result.type_span) {
+                let alike: Vec<&Value> = op.operands.iter().filter(|operand| operand.ty == result.ty).collect();
+                alike.first()?;
+                for operand in alike {
+                    pending.push((operand.definition.as_ref()?.span, ty.clone()));
+                }
+            }
+            retypes.push((result.type_span?, ty));
+        }
+        (seen.len() < MOST_VALUES).then_some(retypes)
+    }
+
+    /// Where a change reaches the arguments of a function, changes what its callers pass too.
+    pub(super) fn carry_to_callers(&self, mut retypes: Vec<(Span, Type)>, mended: &[&Finding]) -> Carried {
+        loop {
+            let carried = self.analysis.carry(&retypes, mended);
+            let calls = carried.conflicts.iter().filter(|finding| is_call_against(finding, &retypes));
+            let sources = calls.flat_map(|call| &call.fixes).filter_map(|fix| self.sources_of(&fix.redefine)).flatten();
+            let more: Vec<_> = sources.filter(|(span, _)| retypes.iter().all(|(other, _)| other != span)).collect();
+            if more.is_empty() {
+                return carried;
+            }
+            retypes.extend(more);
+        }
+    }
+}

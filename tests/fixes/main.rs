@@ -1,0 +1,182 @@
+//! Fixes and refactorings that reach through a file.
+
+use ide::{Action, File, WindowSize, apply_edits};
+
+fn checked(text: &str, size: WindowSize) -> File {
+    let mut file = File::open_with(ide::bundled_registry(), text, size);
+    file.finish();
+    file
+}
+
+fn offered(file: &File, text: &str, place: &str) -> Vec<Action> {
+    let at = text.find(place).unwrap();
+    [file.quick_fixes(at..at + place.len()), file.refactorings(at..at)].concat()
+}
+
+/// The text after the action, and the lines at which it stopped.
+fn applied(text: &str, place: &str, title: &str) -> (String, Vec<usize>) {
+    let [coarse, fine] = [WindowSize::default(), WindowSize(1)].map(|size| {
+        let file = checked(text, size);
+        let actions = offered(&file, text, place);
+        let action = actions.iter().find(|action| action.title.contains(title));
+        let action = action.unwrap_or_else(|| panic!("{actions:#?}"));
+        let stops = file.stopped_at(action).into_iter().map(|stop| text[..stop.range.start].lines().count());
+        (apply_edits(text, &file.edits(action)), stops.collect())
+    });
+    assert_eq!(coarse, fine);
+    coarse
+}
+
+fn titles(text: &str, place: &str) -> Vec<String> {
+    offered(&File::checked(text), text, place).into_iter().map(|action| action.title).collect()
+}
+
+const MODEL: &str = "\
+func.func private @layer(%x: tensor<Bx4xf32>, %mask: tensor<Bx4xf32>, %bias: tensor<1x4xf32>) -> tensor<Bx1xf32> {
+  %0 = tosa.add %x, %bias : (tensor<Bx4xf32>, tensor<1x4xf32>) -> tensor<Bx4xf32>
+  %1 = arith.mulf %0, %mask : tensor<Bx4xf32>
+  %2 = tosa.reduce_sum %1 {axis = 1 : i32} : (tensor<Bx4xf32>) -> tensor<Bx1xf32>
+  return %2 : tensor<Bx1xf32>
+}
+func.func @main(%x: tensor<Bx4xf32>, %bias: tensor<1x4xf32>) -> tensor<Bx1xf32> {
+  %mask = math.absf %x : tensor<Bx4xf32>
+  %0 = call @layer(%x, %mask, %bias) : (tensor<Bx4xf32>, tensor<Bx4xf32>, tensor<1x4xf32>) -> tensor<Bx1xf32>
+  return %0 : tensor<Bx1xf32>
+}
+";
+
+#[test]
+fn an_edited_argument_is_carried_through_body_and_callers() {
+    for batch in ["8", "?"] {
+        let edited = MODEL.replacen('B', batch, 2).replace('B', "1");
+        for place in ["@layer", "tosa.add"] {
+            assert_eq!(applied(&edited, place, "Carry"), (MODEL.replace('B', batch), vec![]));
+        }
+    }
+}
+
+#[test]
+fn an_edited_argument_is_carried_into_callees() {
+    let edited = MODEL.replace("@main(%x: tensor<B", "@main(%x: tensor<8").replace('B', "1");
+    assert_eq!(applied(&edited, "@main", "Carry"), (MODEL.replace('B', "8"), vec![]));
+}
+
+#[test]
+fn nothing_is_to_carry_in_a_clean_file() {
+    assert_eq!(titles(&MODEL.replace('B', "1"), "@layer"), Vec::<String>::new());
+}
+
+#[test]
+fn carrying_says_where_it_stopped() {
+    let text = "\
+func.func @f(%x: tensor<8x4xf32>, %y: tensor<2x4xf32>) {
+  %0 = tosa.abs %x : (tensor<2x4xf32>) -> tensor<2x4xf32>
+  %1 = tosa.add %0, %y : (tensor<2x4xf32>, tensor<2x4xf32>) -> tensor<2x4xf32>
+  return
+}
+";
+    let (fixed, stops) = applied(text, "@f", "Carry");
+    assert!(fixed.contains("%y : (tensor<8x4xf32>, tensor<2x4xf32>) -> tensor<2x4xf32>"), "{fixed}");
+    assert_eq!(stops, [3]);
+}
+
+#[test]
+fn carrying_passes_through_regions() {
+    let text = "\
+func.func @f(%x: tensor<Nxf32>, %i: index, %c: i1) -> tensor<Mxf32> {
+  %0 = scf.for %n = %i to %i step %i iter_args(%sum = %x) -> (tensor<Nxf32>) {
+    %next = arith.addf %sum, %x : tensor<Nxf32>
+    scf.yield %next : tensor<Nxf32>
+  }
+  %1 = scf.if %c -> (tensor<Nxf32>) {
+    scf.yield %0 : tensor<Nxf32>
+  } else {
+    scf.yield %x : tensor<Nxf32>
+  }
+  %2 = tensor.concat dim(0) %x, %1 : (tensor<Nxf32>, tensor<Nxf32>) -> tensor<Mxf32>
+  return %2 : tensor<Mxf32>
+}
+";
+    let edited = text.replacen('N', "8", 1).replace('N', "1").replace('M', "2");
+    assert_eq!(applied(&edited, "@f", "Carry"), (text.replace('N', "8").replace('M', "16"), vec![]));
+}
+
+const VAGUE: &str = "\
+func.func @f(%x: tensor<2x?xf32>) -> tensor<*xf32> {
+  %two = arith.constant 2 : index
+  %0 = tosa.abs %x : (tensor<2x?xf32>) -> tensor<?x?xf32>
+  %empty = tensor.empty(%two) : tensor<?xf32>
+  %1 = tosa.exp %0 : (tensor<?x?xf32>) -> tensor<*xf32>
+  return %1 : tensor<*xf32>
+}
+";
+
+#[test]
+fn one_type_is_refined() {
+    assert_eq!(applied(VAGUE, "%0", "Refine the type of %0").0, VAGUE.replace("?x?", "2x?"));
+}
+
+#[test]
+fn refining_leaves_a_size_that_an_operand_gives() {
+    assert_eq!(applied(VAGUE, "%0", "Refine all").0, VAGUE.replace("?x?", "2x?").replace('*', "2x?"));
+    assert_eq!(titles(VAGUE, "%empty"), ["Refine all types to what is inferred"]);
+}
+
+#[test]
+fn only_a_static_size_folds() {
+    let text = "\
+func.func @f(%x: tensor<2x?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %rows = tensor.dim %x, %c0 : tensor<2x?xf32> loc(unknown) // kept
+  %columns = tensor.dim %x, %c1 : tensor<2x?xf32>
+  return
+}
+";
+    assert!(applied(text, "%rows", "Fold").0.contains("%rows = arith.constant 2 : index loc(unknown) // kept"));
+    assert_eq!(titles(text, "%columns"), Vec::<String>::new());
+}
+
+#[test]
+fn a_shared_constant_is_cloned_with_the_line_ends_of_the_file() {
+    let text = "\
+func.func @f(%x: tensor<2xf32>, %z: tensor<1xf32>) {
+\t%p = tosa.const_shape {values = dense<1> : tensor<2xindex>} : () -> !tosa.shape<2>
+\t%0 = tosa.pad %x, %p, %z : (tensor<2xf32>, !tosa.shape<2>, tensor<1xf32>) -> tensor<4xf32>
+\t%1 = tosa.pad %x, %p, %z : (tensor<2xf32>, !tosa.shape<2>, tensor<1xf32>) -> tensor<7xf32>
+\treturn
+}
+"
+    .replace('\n', "\r\n");
+    let copy = "%p_1 = tosa.const_shape {values = dense<[1, 4]> : tensor<2xindex>} : () -> !tosa.shape<2>\r\n\t";
+    let expected = text.replace("%1 = tosa.pad %x, %p", &format!("{copy}%1 = tosa.pad %x, %p_1"));
+    assert_eq!(applied(&text, "tensor<7xf32>", "ad").0, expected);
+    let alone = text.replace("%0 = tosa.pad", "//");
+    assert_eq!(applied(&alone, "tensor<7xf32>", "ad").0, alone.replace("dense<1>", "dense<[1, 4]>"));
+}
+
+#[test]
+fn fix_all_takes_what_is_safe_and_leaves_no_conflict() {
+    let text = "\
+func.func @f(%x: tensor<2xf32>, %y: tensor<3xf32>) -> tensor<9xf32> {
+  %one = arith.constant 1 : f32
+  %0 = tosa.abs %x : (tensor<2xf32>) -> tensor<9xf32>
+  %1 = tosa.exp %0 : (tensor<9xf32>) -> tensor<9xf32>
+  %2 = tosa.abs %x : (tensor<2xf32>) -> tensor<3xf32>
+  %3 = tosa.add %2, %y : (tensor<3xf32>, tensor<3xf32>) -> tensor<3xf32>
+  // expected-error@+1 {{on purpose}}
+  %4 = tosa.abs %x : (tensor<2xf32>) -> tensor<5xf32>
+  %5 = tosa.abz %x : (tensor<2xf32>) -> tensor<2xf32>
+  return %1 : tensor<9xf32>
+}
+";
+    let fixed = apply_edits(text, &File::checked(text).fix_all());
+    assert_eq!(fixed, text.replace("<9x", "<2x").replace("1 : f32", "1.0 : f32"));
+}
+
+#[test]
+fn the_signature_of_a_declaration_does_not_change_by_itself() {
+    let text = "func.func private @g(f16)\nfunc.func @f(%x: f32) {\n  call @g(%x) : (f32) -> ()\n  return\n}\n";
+    assert_eq!(File::checked(text).diagnostics().len(), 1);
+    assert_eq!(File::checked(text).fix_all(), []);
+}
