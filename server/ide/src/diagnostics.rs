@@ -29,7 +29,7 @@ impl File {
         if let Some(refusal) = self.refusal() {
             return vec![refusal];
         }
-        let mut findings: Vec<&Finding> = self.analysis.findings().collect();
+        let mut findings: Vec<&Finding> = self.findings().collect();
         findings.sort_by_key(|finding| {
             (document.position(finding.span.window), finding.span, finding.code, &finding.message)
         });
@@ -68,15 +68,11 @@ impl File {
 
     pub(crate) fn diagnostic(&self, finding: &Finding) -> Diagnostic {
         let document = self.analysis.document();
-        let severity = match finding.severity {
-            _ if self.is_expected(finding.span) => Severity::Hint,
-            sema::Severity::Error => Severity::Error,
-            sema::Severity::Warning => Severity::Warning,
-        };
+        let severity = self.settings.severity(finding).filter(|_| !self.is_expected(finding.span));
         let links = finding.links.iter().map(|(span, label)| (document.file_range(*span), label.clone())).collect();
         Diagnostic {
             range: document.file_range(self.underlined(finding)),
-            severity,
+            severity: severity.unwrap_or(Severity::Hint),
             code: finding.code,
             message: finding.message.clone(),
             links,

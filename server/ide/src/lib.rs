@@ -7,6 +7,7 @@ mod expectations;
 mod fixes;
 mod hover;
 mod markdown;
+mod settings;
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
@@ -18,6 +19,7 @@ pub use fixes::{Action, TextEdit, apply_edits};
 pub use hover::Hover;
 pub use sema::Safety;
 pub use sema::limits::FILE_BYTES;
+pub use settings::{CodePattern, Settings};
 pub use syntax::{Text, WindowSize};
 
 /// The bundled dialects.
@@ -32,6 +34,7 @@ pub struct File {
     /// Of an empty text, where the file is past its limit.
     analysis: Analysis,
     length: usize,
+    settings: Arc<Settings>,
 }
 
 impl File {
@@ -40,8 +43,16 @@ impl File {
     }
 
     pub fn open_with(registry: Arc<Registry>, text: &str, size: WindowSize) -> File {
+        File::new(Settings::from(registry).into(), text, size)
+    }
+
+    pub fn open_under(settings: Arc<Settings>, text: &str) -> File {
+        File::new(settings, text, WindowSize::default())
+    }
+
+    fn new(settings: Arc<Settings>, text: &str, size: WindowSize) -> File {
         let admitted = if text.len() > FILE_BYTES { "" } else { text };
-        File { analysis: Analysis::new(registry, admitted, size), length: text.len() }
+        File { analysis: Analysis::new(settings.registry.clone(), admitted, size), length: text.len(), settings }
     }
 
     /// Opens a file and checks all of it.

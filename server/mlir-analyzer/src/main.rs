@@ -1,7 +1,13 @@
 //! The language server and the command line: all I/O at run time happens here.
 
 mod check;
+mod config;
+mod explain;
+mod files;
+mod import;
 mod lsp;
+mod snippet;
+mod terminal;
 mod text;
 
 use std::process::ExitCode;
@@ -25,12 +31,26 @@ struct Arguments {
 enum Command {
     /// Checks files, and the .mlir files in folders.
     Check(check::Options),
+    /// Says what a diagnostic means, with an example.
+    Explain(explain::Options),
+    /// Works with your own dialects.
+    #[command(subcommand)]
+    Dialect(DialectCommand),
+}
+
+#[derive(Subcommand)]
+enum DialectCommand {
+    /// Writes a dialect file, for mlir-analyzer.toml, from TableGen files.
+    Import(import::Options),
 }
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse_from(std::env::args_os().map(lsp::with_two_dashes));
-    match arguments.command {
+    let outcome = match arguments.command {
         Some(Command::Check(options)) => check::run(&options),
-        None => lsp::serve(&arguments.server),
-    }
+        Some(Command::Explain(options)) => explain::run(&options),
+        Some(Command::Dialect(DialectCommand::Import(options))) => import::run(&options),
+        None => Ok(lsp::serve(&arguments.server)),
+    };
+    outcome.inspect_err(terminal::complain).unwrap_or(ExitCode::from(terminal::TROUBLE))
 }

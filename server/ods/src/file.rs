@@ -22,12 +22,17 @@ pub struct Dialect {
     #[serde(default)]
     pub constraints: BTreeMap<SmolStr, Predicate>,
     pub ops: Vec<OpDef>,
+    /// The ops with a predicate trait that the import could not decode. The file does not keep this.
+    #[serde(skip)]
+    pub with_unread_traits: Vec<SmolStr>,
 }
 
 #[derive(Debug)]
 pub enum FileError {
     Damaged(serde_json::Error),
     NewerFormat(u32),
+    NotImported,
+    StrayOp(SmolStr),
     UnknownConstraint { op: SmolStr, constraint: SmolStr },
 }
 
@@ -41,6 +46,8 @@ impl fmt::Display for FileError {
                     "the file has format {version}, and this mlir-analyzer reads up to {FORMAT_VERSION}: upgrade it"
                 )
             }
+            FileError::NotImported => f.write_str("not a dialect file: make one with `mlir-analyzer dialect import`"),
+            FileError::StrayOp(op) => write!(f, "not a valid dialect file: `{op}` is repeated, or not of its dialect"),
             FileError::UnknownConstraint { op, constraint } => {
                 write!(f, "not a valid dialect file: {op} uses the constraint `{constraint}`, which it does not define")
             }
@@ -54,15 +61,32 @@ impl Dialect {
     pub fn from_json(text: &str) -> Result<Dialect, FileError> {
         #[derive(Deserialize)]
         struct Header {
-            format: u32,
+            format: Option<u32>,
         }
+        let text = text.trim_start_matches('\u{feff}');
         let Header { format } = serde_json::from_str(text).map_err(FileError::Damaged)?;
+        let format = format.ok_or(FileError::NotImported)?;
         if format > FORMAT_VERSION {
             return Err(FileError::NewerFormat(format));
         }
         let mut dialect: Dialect = serde_json::from_str(text).map_err(FileError::Damaged)?;
+        let names = || dialect.ops.iter().map(|op| &op.name);
+        let foreign = names().find(|name| name.split_once('.').is_none_or(|(prefix, _)| prefix != dialect.name));
+        if let Some(stray) = foreign.or_else(|| names().duplicates().next()) {
+            return Err(FileError::StrayOp(stray.clone()));
+        }
         dialect.link()?;
         Ok(dialect)
+    }
+
+    /// Adds what another file defines of the same dialect.
+    pub fn merge(&mut self, other: Dialect) {
+        self.name = other.name;
+        self.constraints.extend(other.constraints);
+        self.with_unread_traits.extend(other.with_unread_traits);
+        self.ops.extend(other.ops);
+        self.ops.sort_by(|a, b| a.name.cmp(&b.name));
+        self.ops.dedup_by(|a, b| a.name == b.name);
     }
 
     /// Fills in the parts of each op that the file does not store.

@@ -6,6 +6,7 @@ mod definition;
 mod describe;
 mod file;
 mod format;
+mod gaps;
 mod import;
 mod predicate;
 
@@ -14,5 +15,6 @@ pub use definition::{
 };
 pub use file::{Dialect, FORMAT_VERSION, FileError};
 pub use format::{Element, Target};
+pub use gaps::Gap;
 pub use import::{ImportError, import};
 pub use predicate::{AttrClass, Measure, Predicate, Subject, TypeClass};

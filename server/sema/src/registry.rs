@@ -1,14 +1,15 @@
 //! The known dialects: their tables, and the code that goes with them.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use ir::{Attr, Type};
 use ods::{Dialect, Element, OpDef};
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
 
-use crate::{Constraint, Cx, Op, Read, Reader, Value};
+use crate::extensions::{self, Lender};
+use crate::{Constraint, Cx, Extensions, Op, Read, Reader, Value};
 
 /// Checks an op and infers its results. `?` ends it: silently if a fact is unknown, after a finding if a check failed.
 pub type Rule = fn(&Op<'_>, &mut Cx<'_>) -> Option<()>;
@@ -16,7 +17,7 @@ type Syntax = fn(&mut Reader<'_>) -> Read<()>;
 type Directive = fn(&mut Reader<'_>, &[Element]) -> Read<()>;
 type RegionHook = fn(&Op<'_>, usize, &mut [Value]) -> Option<Attr>;
 pub(crate) type Cast = fn(&Value, &Type) -> Option<String>;
-type ReleaseOf = fn(&Op<'_>) -> Option<u32>;
+pub(crate) type ReleaseOf = fn(&Op<'_>) -> Option<u32>;
 
 /// A bundled dialect.
 #[derive(Clone, Copy)]
@@ -43,6 +44,7 @@ pub struct OpEntry {
     /// Hand-written spellings, tried after the formats.
     pub syntaxes: Vec<Syntax>,
     pub(crate) region_hook: Option<RegionHook>,
+    pub(crate) lender: Option<Box<Lender>>,
 }
 
 /// A dialect, loaded.
@@ -52,6 +54,8 @@ pub struct DialectEntry {
     pub ops: FxHashMap<SmolStr, OpEntry>,
     pub constraints: Vec<Constraint>,
     pub default_release: Option<u32>,
+    /// Its tables are not the project's own.
+    pub is_bundled: bool,
     pub(crate) directives: FxHashMap<&'static str, Directive>,
     pub(crate) release_of: Option<ReleaseOf>,
     pub(crate) common_rule: Option<Rule>,
@@ -67,7 +71,7 @@ impl Behaviour {
     fn each(&mut self, names: &[&str], mut change: impl FnMut(&mut OpEntry)) {
         for name in names {
             let entry = self.0.ops.get_mut(&format_smolstr!("{}.{name}", self.0.name));
-            debug_assert!(entry.is_some(), "{} has no op {name}", self.0.name);
+            debug_assert!(entry.is_some() || !self.0.is_bundled, "{} has no op {name}", self.0.name);
             entry.map(&mut change);
         }
     }
@@ -130,7 +134,7 @@ impl Behaviour {
 }
 
 impl DialectEntry {
-    fn new(tables: impl IntoIterator<Item = Dialect>) -> DialectEntry {
+    pub(crate) fn new(tables: impl IntoIterator<Item = Dialect>) -> DialectEntry {
         let mut entry = DialectEntry::default();
         for Dialect { name, release, ops, .. } in tables {
             entry.name = name;
@@ -143,17 +147,51 @@ impl DialectEntry {
         }
         entry
     }
+
+    pub fn reads_directive(&self, name: &str) -> bool {
+        self.directives.contains_key(name)
+    }
+
+    pub(crate) fn installed(self, spec: &DialectSpec) -> DialectEntry {
+        let mut behaviour = Behaviour(self);
+        (spec.install)(&mut behaviour);
+        behaviour.0
+    }
 }
 
 /// Each dialect is loaded when a file first names it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Registry {
-    dialects: FxHashMap<SmolStr, (DialectSpec, OnceLock<DialectEntry>)>,
+    dialects: FxHashMap<SmolStr, Known>,
+    pinned_releases: Vec<(SmolStr, u32)>,
+}
+
+#[derive(Clone)]
+enum Known {
+    Bundled(DialectSpec, Arc<OnceLock<DialectEntry>>),
+    Own(Arc<DialectEntry>),
 }
 
 impl Registry {
     pub fn new(specs: &[DialectSpec]) -> Registry {
-        Registry { dialects: specs.iter().map(|spec| (spec.name.into(), (*spec, OnceLock::new()))).collect() }
+        let dialects = specs.iter().map(|spec| (spec.name.into(), Known::Bundled(*spec, Arc::default())));
+        Registry { dialects: dialects.collect(), pinned_releases: Vec::new() }
+    }
+
+    /// It shares the dialects that it leaves as they are.
+    pub fn extended(&self, Extensions { dialects, loans, releases }: Extensions) -> Registry {
+        let own = dialects.into_iter().map(|table| extensions::load(table, &loans, self));
+        let mut registry = Registry { pinned_releases: releases, ..self.clone() };
+        registry.dialects.extend(own.map(|entry| (entry.name.clone(), Known::Own(entry.into()))));
+        registry
+    }
+
+    pub(crate) fn spec(&self, name: &str) -> Option<&DialectSpec> {
+        if let Known::Bundled(spec, _) = self.dialects.get(name)? { Some(spec) } else { None }
+    }
+
+    pub(crate) fn pinned_release(&self, dialect: &str) -> Option<u32> {
+        self.pinned_releases.iter().find(|(name, _)| name == dialect).map(|(_, release)| *release)
     }
 
     pub fn dialect_names(&self) -> impl Iterator<Item = &str> {
@@ -161,12 +199,13 @@ impl Registry {
     }
 
     pub fn dialect(&self, name: &str) -> Option<&DialectEntry> {
-        let (spec, entry) = self.dialects.get(name)?;
+        let (spec, entry) = match self.dialects.get(name)? {
+            Known::Bundled(spec, entry) => (spec, entry),
+            Known::Own(entry) => return Some(entry),
+        };
         Some(entry.get_or_init(|| {
             let tables = spec.tables.iter().map(|table| Dialect::from_json(table).expect("bundled tables are valid"));
-            let mut behaviour = Behaviour(DialectEntry::new(tables));
-            (spec.install)(&mut behaviour);
-            behaviour.0
+            DialectEntry { is_bundled: true, ..DialectEntry::new(tables) }.installed(spec)
         }))
     }
 

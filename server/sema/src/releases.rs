@@ -34,8 +34,11 @@ impl Releases {
         releases
     }
 
-    /// By the section, else by the file, else the dialect's default.
+    /// By the settings, else by the section, else by the file, else the dialect's default.
     pub fn get(&self, registry: &Registry, section: RegionId, dialect: &SmolStr) -> Option<Consensus> {
+        if let Some(pinned) = registry.pinned_release(dialect) {
+            return Some((pinned, None));
+        }
         let voted = self.of_section.get(&(section, dialect.clone())).or_else(|| self.of_file.get(dialect));
         voted.cloned().or_else(|| Some((registry.dialect(dialect)?.default_release?, None)))
     }

@@ -13,6 +13,11 @@ pub fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>)
     scored.filter(|(distance, _)| *distance <= tolerance).min().map(|(_, candidate)| candidate)
 }
 
+/// The end of a message about a name that does not exist. It is empty if none is close.
+pub fn did_you_mean<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    closest(written, candidates).map_or_else(String::new, |meant| format!(": did you mean `{meant}`?"))
+}
+
 /// Adds the question to the message, and the fix that writes `meant` at `span`.
 pub(crate) fn suggest(mut finding: Finding, span: Span, meant: Option<&str>) -> Finding {
     if let Some(meant) = meant {

@@ -1,5 +1,6 @@
 //! Regenerates files that are committed, so that a build needs no LLVM.
 
+mod docs;
 mod tables;
 
 use clap::Parser;
@@ -8,10 +9,13 @@ use clap::Parser;
 enum Task {
     /// Writes the op tables of the bundled dialects from their TableGen files.
     Tables(tables::Sources),
+    /// Writes docs/diagnostics and docs/dialects.md.
+    Docs,
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Tables(sources) => tables::write(&sources),
+        Task::Docs => docs::write(),
     }
 }

@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -79,20 +78,19 @@ pub fn write(sources: &Sources) -> Result<()> {
 
 impl Sources {
     fn read(&self, name: &str, files: impl IntoIterator<Item = PathBuf>, includes: &[&Path]) -> Result<Dialect> {
-        let (mut ops, mut constraints) = (BTreeMap::new(), BTreeMap::new());
+        let mut merged = Dialect::default();
         for file in files {
             let mut command = Command::new(&self.tblgen);
             command.arg("--dump-json").arg(&file).args(includes.iter().flat_map(|&folder| [Path::new("-I"), folder]));
             let output = command.output().with_context(|| format!("cannot run {}", self.tblgen.display()))?;
             ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
             let dialects = ods::import(str::from_utf8(&output.stdout)?).with_context(|| file.display().to_string())?;
-            for dialect in dialects.into_iter().filter(|dialect| dialect.name == name) {
-                ops.extend(dialect.ops.into_iter().map(|op| (op.name.clone(), op)));
-                constraints.extend(dialect.constraints);
-            }
+            dialects.into_iter().filter(|dialect| dialect.name == name).for_each(|dialect| merged.merge(dialect));
         }
-        ensure!(!ops.is_empty(), "found no op of {name}");
-        Ok(Dialect { name: name.into(), release: None, constraints, ops: ops.into_values().collect() })
+        ensure!(!merged.ops.is_empty(), "found no op of {name}");
+        // The bundled tables hold facts only.
+        merged.ops.iter_mut().for_each(|op| op.docs = ods::Docs::default());
+        Ok(merged)
     }
 }
 

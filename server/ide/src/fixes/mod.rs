@@ -52,7 +52,7 @@ impl File {
     /// The fixes of the diagnostics that touch a range.
     pub fn quick_fixes(&self, range: Range<usize>) -> Vec<Action> {
         let document = self.analysis.document();
-        let findings = self.analysis.findings().filter(|finding| self.touches(finding.span, &range));
+        let findings = self.findings().filter(|finding| self.touches(finding.span, &range));
         let actions = findings.sorted_by_key(|finding| document.file_range(finding.span).start).flat_map(|finding| {
             finding.fixes.iter().filter(|fix| self.can_apply(fix)).enumerate().map(|(index, fix)| Action {
                 title: fix.title.clone(),
@@ -100,7 +100,7 @@ impl File {
         let document = self.analysis.document();
         let is_safe = |finding: &&Finding| finding.fixes.first().is_some_and(|fix| fix.safety == Safety::Safe);
         let is_shown = |finding: &&Finding| self.diagnostic(finding).severity != Severity::Hint;
-        let findings = self.analysis.findings().filter(is_safe).filter(is_shown);
+        let findings = self.findings().filter(is_safe).filter(is_shown);
         let (retyping, editing): (Vec<_>, Vec<_>) = findings
             .sorted_by_key(|finding| document.file_range(finding.span).start)
             .partition(|finding| !finding.safe_retypes().is_empty());

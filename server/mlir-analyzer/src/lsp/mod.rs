@@ -5,6 +5,7 @@ mod convert;
 mod flags;
 mod framing;
 mod outbox;
+mod settings_faults;
 mod transport;
 mod worker;
 mod workspace;

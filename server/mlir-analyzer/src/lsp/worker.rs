@@ -15,6 +15,8 @@ use super::workspace::{Document, Workspace};
 const SLICE: Duration = Duration::from_millis(10);
 /// How long a question gives checking to end, before it is answered from what is known.
 const BUDGET: Duration = Duration::from_millis(50);
+/// How often an idle worker looks whether settings have changed.
+const POLL: Duration = Duration::from_millis(500);
 
 type Job = Box<dyn FnOnce(&mut Workspace) + Send>;
 
@@ -30,13 +32,16 @@ impl Worker {
             let mut workspace = Workspace::new(outbox);
             let mut has_work = false;
             loop {
-                match if has_work { jobs.try_recv().ok() } else { jobs.recv().ok() } {
-                    Some(job) => {
+                match jobs.recv_timeout(if has_work { Duration::ZERO } else { POLL }) {
+                    Ok(job) => {
                         survive(|| job(&mut workspace));
                         has_work = true;
                     }
-                    None if has_work => has_work = workspace.check_for(SLICE),
-                    None => return,
+                    Err(_) if has_work => has_work = workspace.check_for(SLICE),
+                    Err(mpsc::RecvTimeoutError::Timeout) => {
+                        has_work = survive(|| workspace.follow_settings()).is_some()
+                    }
+                    Err(mpsc::RecvTimeoutError::Disconnected) => return,
                 }
             }
         });

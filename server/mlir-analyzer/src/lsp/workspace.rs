@@ -1,13 +1,16 @@
 //! The open documents, and the publishing of their diagnostics.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tower_lsp::lsp_types as lsp;
 
 use super::convert;
 use super::outbox::{Outbox, Progress};
+use super::settings_faults::ShownFaults;
 use super::worker::survive;
+use crate::config::{Config, Configs};
 use crate::text::{Buffer, Encoding};
 
 type Question = Box<dyn FnOnce(&mut Document) + Send>;
@@ -16,6 +19,7 @@ pub struct Document {
     pub buffer: Buffer,
     pub file: ide::File,
     pub version: i32,
+    config: Arc<Config>,
     is_published: bool,
     /// A panic has left `file` in doubt. The next edit starts it anew.
     is_spoilt: bool,
@@ -29,6 +33,8 @@ pub struct Workspace {
     pub shows_progress: bool,
     pub documents: HashMap<lsp::Url, Document>,
     pub outbox: Outbox,
+    configs: Configs,
+    shown_faults: ShownFaults,
 }
 
 impl Document {
@@ -48,31 +54,51 @@ impl Document {
         outcome
     }
 
+    fn adopt(&mut self, config: Arc<Config>) {
+        if !Arc::ptr_eq(&self.config, &config) {
+            (self.config, self.is_published) = (config, false);
+            self.reopen(&self.buffer.text());
+        }
+    }
+
     fn reopen(&mut self, text: &str) {
         self.is_spoilt = false;
-        self.guarded(|document| document.file.replace(text));
+        self.guarded(|document| document.file = ide::File::open_under(document.config.settings.clone(), text));
     }
 }
 
 impl Workspace {
     pub fn new(outbox: Outbox) -> Workspace {
-        Workspace { encoding: Encoding::default(), shows_progress: false, documents: HashMap::new(), outbox }
+        Workspace {
+            encoding: Encoding::default(),
+            shows_progress: false,
+            documents: HashMap::new(),
+            outbox,
+            configs: Configs::default(),
+            shown_faults: ShownFaults::default(),
+        }
     }
 
     pub fn open(&mut self, item: lsp::TextDocumentItem) {
         let progress = self.progress(&item.uri);
-        let (buffer, file) = rayon::join(|| Buffer::new(&item.text, self.encoding), || ide::File::open(&item.text));
+        let config = config_of(&item.uri, &mut self.configs);
+        let (buffer, file) = rayon::join(
+            || Buffer::new(&item.text, self.encoding),
+            || ide::File::open_under(config.settings.clone(), &item.text),
+        );
         let document = Document {
             buffer,
             file,
             version: item.version,
+            config,
             is_published: false,
             is_spoilt: false,
             touched: Instant::now(),
             waiting: Vec::new(),
             progress,
         };
-        self.documents.insert(item.uri, document);
+        self.documents.insert(item.uri.clone(), document);
+        self.follow_settings_of(&item.uri);
     }
 
     pub fn change(&mut self, params: lsp::DidChangeTextDocumentParams) {
@@ -92,6 +118,24 @@ impl Workspace {
         document.waiting.clear();
         (document.version, document.is_published, document.touched) =
             (params.text_document.version, false, Instant::now());
+        self.follow_settings_of(&params.text_document.uri);
+    }
+
+    /// Checks anew each document whose settings have changed on disk.
+    pub fn follow_settings(&mut self) {
+        for (uri, document) in &mut self.documents {
+            document.adopt(config_of(uri, &mut self.configs));
+        }
+        self.shown_faults.follow(self.documents.values().map(|document| &document.config), self.encoding, &self.outbox);
+        self.configs.forget_unused();
+    }
+
+    /// Looks at the files of one document only, unless they have changed.
+    fn follow_settings_of(&mut self, uri: &lsp::Url) {
+        let config = config_of(uri, &mut self.configs);
+        if !config.faults.is_empty() || self.documents.get(uri).is_some_and(|own| !Arc::ptr_eq(&own.config, &config)) {
+            self.follow_settings();
+        }
     }
 
     pub fn close(&mut self, uri: lsp::Url) {
@@ -116,12 +160,24 @@ impl Workspace {
             });
             return true;
         }
+        let is_excluded = uri.to_file_path().is_ok_and(|path| document.config.excludes(&path));
         let diagnostics = document.guarded(|Document { file, buffer, .. }| {
             file.diagnostics().iter().map(|diagnostic| convert::diagnostic(diagnostic, uri, buffer)).collect()
         });
-        self.outbox.publish(uri.clone(), diagnostics.unwrap_or_default(), Some(document.version));
+        self.outbox.publish(
+            uri.clone(),
+            diagnostics.filter(|_| !is_excluded).unwrap_or_default(),
+            Some(document.version),
+        );
         (document.is_published, document.progress) = (true, None);
         std::mem::take(&mut document.waiting).into_iter().for_each(|question| question(document));
         true
+    }
+}
+
+fn config_of(uri: &lsp::Url, configs: &mut Configs) -> Arc<Config> {
+    match uri.to_file_path() {
+        Ok(path) if uri.scheme() == "file" => configs.of(&path),
+        _ => configs.defaults(),
     }
 }

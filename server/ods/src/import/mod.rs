@@ -12,7 +12,7 @@ use itertools::Itertools;
 use serde_json::Value as Json;
 use smol_str::{SmolStr, format_smolstr};
 
-use crate::{Arity, Dialect, OpDef, PartDef, Predicate, ValueDef};
+use crate::{Arity, Dialect, Docs, OpDef, PartDef, Predicate, Source, ValueDef};
 use conditions::Decoder;
 use records::{Record, instances};
 
@@ -42,7 +42,11 @@ pub fn import(dump: &str) -> Result<Vec<Dialect>, ImportError> {
         let Some((owner, name)) = record.record("opDialect").zip(full_name(record)) else { continue };
         let dialect = dialects.entry(owner.text("name")).or_default();
         dialect.name = owner.text("name").into();
-        let op = Importer { dump: &dump, decoder: &decoder, constraints: &mut dialect.constraints }.op(record, name);
+        let mut importer = Importer { decoder: &decoder, constraints: &mut dialect.constraints };
+        let mut op = importer.op(record, name);
+        if !traits::add_traits(&mut op, record, &dump) {
+            dialect.with_unread_traits.push(op.name.clone());
+        }
         dialect.ops.push(op);
     }
     for dialect in dialects.values_mut() {
@@ -57,7 +61,6 @@ fn full_name(op: Record<'_>) -> Option<SmolStr> {
 }
 
 struct Importer<'a> {
-    dump: &'a Json,
     decoder: &'a Decoder,
     constraints: &'a mut BTreeMap<SmolStr, Predicate>,
 }
@@ -72,6 +75,7 @@ impl Importer<'_> {
             successors: record.arguments("successors").map(|(successor, name)| part(successor, name)).collect(),
             format: (!format.is_empty()).then_some(format),
             custom_syntax: record.flag("hasCustomAssemblyFormat"),
+            docs: docs(record),
             ..OpDef::default()
         };
         for (argument, name) in record.arguments("arguments") {
@@ -82,11 +86,6 @@ impl Importer<'_> {
                 op.attributes.push(crate::AttrDef { constraint, ..attributes::attribute(argument, name) });
             }
         }
-        for member in record.records("traits") {
-            traits::add_trait(&mut op, member, self.dump);
-        }
-        op.traits.sort();
-        op.traits.dedup();
         op
     }
 
@@ -114,6 +113,20 @@ impl Importer<'_> {
         };
         self.constraints.insert(key.clone(), predicate);
         key
+    }
+}
+
+/// The source has only the name of its file.
+fn docs(op: Record<'_>) -> Docs {
+    let location = op.texts("!locs").last().and_then(|location| location.rsplit_once(':'));
+    let lines = op.text("description").lines().map(str::trim_end).collect_vec();
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    // The first line follows the `[{`.
+    let margin = lines.iter().skip(1).filter(|line| !line.is_empty()).map(|line| indent(line)).min().unwrap_or(0);
+    Docs {
+        summary: op.text("summary").split_whitespace().join(" "),
+        description: lines.iter().map(|line| &line[margin.min(indent(line))..]).join("\n").trim().to_owned(),
+        source: location.and_then(|(file, line)| Some(Source { file: file.into(), line: line.parse().ok()? })),
     }
 }
 

@@ -7,15 +7,27 @@ use super::conditions::{normalise, pattern};
 use super::records::{Record, instances};
 use crate::{Arity, Aspect, OpDef, Relation, Trait, Transform, ValueDef};
 
-pub(super) fn add_trait(op: &mut OpDef, record: Record<'_>, dump: &Json) {
-    if record.is_a("TraitList") {
-        return record.records("traits").for_each(|member| add_trait(op, member, dump));
+/// Adds the traits that an op or a list has. Returns whether each predicate among them was decoded.
+pub(super) fn add_traits(op: &mut OpDef, owner: Record<'_>, dump: &Json) -> bool {
+    let mut is_decoded = true;
+    for record in owner.records("traits") {
+        if record.is_a("TraitList") {
+            is_decoded &= add_traits(op, record, dump);
+        } else if record.is_a("PredTrait") {
+            let relation = relation(op, record);
+            is_decoded &= relation.is_some();
+            op.relations.extend(relation);
+        } else {
+            add_native(op, record, dump);
+        }
     }
-    if record.is_a("PredTrait") {
-        let relation = relation(op, record);
-        return op.relations.extend(relation);
-    }
-    record.records("baseInterfaces").for_each(|base| add_trait(op, base, dump));
+    op.traits.sort();
+    op.traits.dedup();
+    is_decoded
+}
+
+fn add_native(op: &mut OpDef, record: Record<'_>, dump: &Json) {
+    record.records("baseInterfaces").for_each(|base| add_native(op, base, dump));
     let code = normalise(record.text("trait"));
     let (name, arguments) =
         code.split_once('<').map_or((code.as_str(), ""), |(name, rest)| (name, rest.split('>').next().unwrap_or("")));

@@ -2,6 +2,7 @@
 
 mod broadcast;
 mod cx;
+mod lending;
 mod results;
 mod structure;
 mod traits;
@@ -46,8 +47,12 @@ pub(crate) fn verify(
     }
     let is_refined = op.inputs_mut().any(|value| value.is_refined());
     let mut run = |op: &Op<'_>, is_declared_pass: bool| {
+        let disguised = lending::disguised(op);
         let mut cx = Cx::new(op, surroundings, is_declared_pass);
         cx.cast = dialect.cast;
+        if let Some(disguised) = &disguised {
+            lending::check(disguised, &mut cx);
+        }
         for rule in op.entry.and_then(|entry| entry.rule).into_iter().chain(dialect.common_rule) {
             rule(op, &mut cx);
         }

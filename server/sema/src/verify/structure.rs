@@ -114,6 +114,12 @@ fn counts(op: &mut Op<'_>, def: &OpDef) -> Checked {
     Ok(())
 }
 
+/// Whether the op has the counts and the attributes of a definition. If so, its values get their slots in that.
+pub(super) fn has_parts(op: &mut Op<'_>, def: &OpDef) -> bool {
+    let is_there = |attribute: &AttrDef| attribute.optional || op.written(&attribute.name).is_some();
+    def.attributes.iter().all(is_there) && counts(op, def).is_ok()
+}
+
 fn regions(op: &Op<'_>, def: &OpDef) -> Checked {
     let fault = |span, message: String| Err(Finding::new(codes::COUNT, span, message).into());
     for (index, region) in op.regions.iter().enumerate() {

@@ -1,0 +1,62 @@
+//! The last line of a run, and its verdict.
+
+use std::fmt;
+
+use ide::Severity;
+use sema::counted;
+
+use super::Options;
+use super::report::{Entry, Report};
+
+pub struct Summary<'a> {
+    files: usize,
+    excluded: usize,
+    changed: usize,
+    errors: usize,
+    warnings: usize,
+    fixable: usize,
+    options: &'a Options,
+}
+
+impl<'a> Summary<'a> {
+    pub fn new(reports: &[Report], excluded: usize, options: &'a Options) -> Self {
+        let count = |test: fn(&Entry) -> bool| {
+            reports.iter().flat_map(|report| &report.entries).filter(|entry| test(entry)).count()
+        };
+        Summary {
+            files: reports.len(),
+            excluded,
+            changed: reports.iter().filter(|report| report.is_changed).count(),
+            errors: count(|entry| entry.severity == Severity::Error),
+            warnings: count(|entry| entry.severity == Severity::Warning),
+            fixable: count(|entry| entry.severity != Severity::Hint && entry.has_safe_fix()),
+            options,
+        }
+    }
+
+    pub fn fails(&self) -> bool {
+        self.errors > 0 || self.options.deny_warnings && self.warnings > 0 || self.options.diff && self.changed > 0
+    }
+}
+
+impl fmt::Display for Summary<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.files + self.excluded == 0 {
+            return f.write_str("Found no .mlir file to check.");
+        }
+        write!(f, "Checked {}", counted(self.files, "file"))?;
+        if self.excluded > 0 {
+            write!(f, " ({} excluded)", self.excluded)?;
+        }
+        let is_fixing = self.options.fix || self.options.diff;
+        if is_fixing {
+            write!(f, ", {} {}", if self.options.diff { "would fix" } else { "fixed" }, self.changed)?;
+        }
+        write!(f, ": {} and {}", counted(self.errors, "error"), counted(self.warnings, "warning"))?;
+        match self.fixable {
+            _ if is_fixing => f.write_str(" left."),
+            0 => f.write_str("."),
+            fixable => write!(f, ". `--fix` has a safe fix for {fixable}."),
+        }
+    }
+}

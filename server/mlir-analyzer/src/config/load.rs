@@ -1,0 +1,169 @@
+//! Reads a settings file, and says on which line each fault is.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use globset::{GlobBuilder, GlobMatcher};
+use ide::{CodePattern, Settings, Severity};
+use itertools::Itertools;
+use ods::Dialect;
+use sema::{Extensions, did_you_mean};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{Config, stamp};
+use crate::files;
+
+const TOSA_RELEASES: [u32; 3] = [19, 22, 24];
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Written {
+    dialects: Vec<Spanned<PathBuf>>,
+    exclude: Vec<Spanned<String>>,
+    tosa_release: Option<Spanned<u32>>,
+    severity: Table,
+    rules: Table,
+}
+
+type Table = BTreeMap<Spanned<String>, Spanned<toml::Value>>;
+
+pub fn load(path: &Path) -> Config {
+    let mut config = Config { path: path.to_owned(), ..Config::default() };
+    let written = match config.read(path) {
+        Ok(text) => {
+            config.text = text;
+            toml::from_str(&config.text).map_err(|cause| (cause.span().unwrap_or(0..0), cause.message().to_owned()))
+        }
+        Err(cause) => Err((0..0, format!("cannot read the settings: {cause}"))),
+    };
+    match written {
+        Ok(written) => config.apply(written),
+        Err(fault) => config.faults.push(fault),
+    }
+    config.faults.sort_by_key(|(range, _)| range.start);
+    config
+}
+
+impl Config {
+    fn read(&mut self, path: &Path) -> Result<String> {
+        self.sources.push((path.to_owned(), stamp(path)));
+        // Reading a device or a pipe may never end.
+        ensure!(path.metadata()?.is_file(), "it is not a regular file");
+        Ok(std::fs::read_to_string(path)?)
+    }
+
+    fn fault<T>(&mut self, range: Range<usize>, message: impl Into<String>) -> Option<T> {
+        self.faults.push((range, message.into()));
+        None
+    }
+
+    fn apply(&mut self, written: Written) {
+        self.excluded = written.exclude.iter().filter_map(|pattern| self.exclusion(pattern)).collect();
+        let mut extensions = Extensions::default();
+        for path in &written.dialects {
+            let dialect = self.dialect(path, &extensions);
+            extensions.dialects.extend(dialect);
+        }
+        let has_all_dialects = extensions.dialects.len() == written.dialects.len();
+        for (op, lender) in &written.rules {
+            // A dialect file at fault is reason enough for an op of it to be missing.
+            if has_all_dialects || extensions.op(op.get_ref()).is_some() {
+                let loan = self.loan(op, lender, &extensions);
+                extensions.loans.extend(loan);
+            }
+        }
+        let release = written.tosa_release.and_then(|release| self.tosa_release(&release));
+        extensions.releases.extend(release.map(|release| ("tosa".into(), release)));
+        let severities = written.severity.iter().filter_map(|(codes, level)| self.severity(codes, level)).collect();
+        self.settings = Settings::new(extensions, severities).into();
+    }
+
+    /// As in `.gitignore`, a pattern without a `/` before its end matches at any depth.
+    fn exclusion(&mut self, written: &Spanned<String>) -> Option<GlobMatcher> {
+        let text = written.get_ref().trim_end_matches('/');
+        let anchored = match text.contains('/') {
+            true => text.trim_start_matches("./").trim_start_matches('/').to_owned(),
+            false => format!("**/{text}"),
+        };
+        match GlobBuilder::new(&anchored).literal_separator(true).build() {
+            Ok(_) if text.is_empty() => self.fault(written.span(), "the pattern is empty"),
+            Ok(pattern) => Some(pattern.compile_matcher()),
+            Err(cause) => self.fault(written.span(), format!("not a valid pattern: {}", cause.kind())),
+        }
+    }
+
+    fn dialect(&mut self, written: &Spanned<PathBuf>, earlier: &Extensions) -> Option<Dialect> {
+        let name = written.get_ref().display();
+        let path = files::absolute(&self.path.with_file_name("").join(written.get_ref()));
+        if path.extension().is_some_and(|extension| extension == "td") {
+            return self.fault(written.span(), format!("{name} is TableGen: run `mlir-analyzer dialect import` on it"));
+        }
+        let mut dialect = match self.read(&path).and_then(|text| Ok(Dialect::from_json(&text)?)) {
+            Ok(dialect) => dialect,
+            Err(cause) => return self.fault(written.span(), format!("cannot load {name}: {cause}")),
+        };
+        if earlier.dialects.iter().any(|other| other.name == dialect.name) {
+            let advice = "give all its .td files to one `dialect import`";
+            return self.fault(written.span(), format!("an earlier file defines `{}` too: {advice}", dialect.name));
+        }
+        for source in dialect.ops.iter_mut().filter_map(|op| op.docs.source.as_mut()) {
+            source.file = files::absolute(&path.with_file_name("").join(&source.file));
+        }
+        Some(dialect)
+    }
+
+    fn loan(&mut self, op: &Spanned<String>, lender: &Spanned<toml::Value>, known: &Extensions) -> Option<sema::Loan> {
+        let (name, lender_name) = (op.get_ref(), self.string(op, lender)?);
+        let Some(def) = known.op(name) else {
+            let ops = known.dialects.iter().flat_map(|dialect| &dialect.ops).map(|op| op.name.as_str());
+            return self.fault(op.span(), format!("no file in `dialects` defines `{name}`{}", did_you_mean(name, ops)));
+        };
+        let bundled = ide::bundled_registry();
+        let Some(entry) = bundled.op(lender_name) else {
+            let ops = bundled.dialect_of(lender_name).into_iter().flat_map(|dialect| dialect.ops.keys());
+            let question = did_you_mean(lender_name, ops.map(|name| name.as_str()));
+            return self.fault(lender.span(), format!("no bundled dialect defines `{lender_name}`{question}"));
+        };
+        match entry.objection_to_lending(def) {
+            Some(objection) => self.fault(lender.span(), objection),
+            None => Some(sema::Loan { borrower: def.name.clone(), lender: entry.name.clone() }),
+        }
+    }
+
+    fn tosa_release(&mut self, written: &Spanned<u32>) -> Option<u32> {
+        if !TOSA_RELEASES.contains(written.get_ref()) {
+            return self.fault(written.span(), format!("the release is one of {}", TOSA_RELEASES.iter().join(", ")));
+        }
+        Some(*written.get_ref())
+    }
+
+    fn severity(
+        &mut self,
+        codes: &Spanned<String>,
+        level: &Spanned<toml::Value>,
+    ) -> Option<(CodePattern, Option<Severity>)> {
+        let (pattern, word) = (CodePattern::new(codes.get_ref()), self.string(codes, level)?);
+        if manual::constraint(codes.get_ref()).is_none() && !manual::constraints().any(|own| pattern.matches(own.code))
+        {
+            let message = format!("no diagnostic has the code `{codes}`{}", manual::did_you_mean(codes.get_ref()));
+            return self.fault(codes.span(), message);
+        }
+        match [Severity::Error, Severity::Warning, Severity::Hint].into_iter().find(|known| known.name() == word) {
+            None if word != "off" => {
+                self.fault(level.span(), format!("a severity is error, warning, hint or off, not `{word}`"))
+            }
+            severity => Some((pattern, severity)),
+        }
+    }
+
+    fn string<'v>(&mut self, key: &Spanned<String>, value: &'v Spanned<toml::Value>) -> Option<&'v str> {
+        match value.get_ref() {
+            toml::Value::String(text) => Some(text),
+            toml::Value::Table(_) => self.fault(key.span(), "a name with a dot needs quotes around it"),
+            other => self.fault(value.span(), format!("expected a string for `{key}`, not this {}", other.type_str())),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+use serde_json::{Value, json};
+
+use crate::folder::{Folder, Run};
+
+/// The records that the import reads, as `llvm-tblgen --dump-json` gives them.
+fn dump() -> Value {
+    let reference = |name: &str| json!({"kind": "def", "def": name});
+    let op = |dialect: &str, name: &str, location: &str, format: &str| {
+        json!({
+            "!locs": [location], "opDialect": reference(dialect), "opName": name, "assemblyFormat": format,
+            "summary": "Waits", "description": "\n    For:\n\n      - a while\n  ",
+            "arguments": {"args": [[reference("Ticks"), "ticks"]]},
+        })
+    };
+    json!({
+        "!instanceof": {"Op": ["Wait", "Sleep", "Other"]},
+        "Clock": {"name": "clock"},
+        "Base": {"name": "base"},
+        "IsIndex": {"!superclasses": ["CPred"], "predExpr": "$_self.isIndex()"},
+        "Ticks": {"!superclasses": ["TypeConstraint"], "predicate": reference("IsIndex")},
+        "Wait": op("Clock", "wait", "Ops.td:2", "$ticks attr-dict `:` type($ticks)"),
+        "Sleep": op("Clock", "sleep", "Ops.td:3", "custom<Ticks>($ticks) attr-dict"),
+        "Other": op("Base", "other", "Base.td:1", ""),
+    })
+}
+
+fn project() -> Folder {
+    let definitions = "include \"Base.td\"\ndef Wait;\ndef Sleep;\n";
+    Folder::with(&[("dump.json", &dump().to_string()), ("td/Ops.td", definitions), ("a/Ops.td", "// another\n")])
+}
+
+#[test]
+fn a_dump_becomes_a_dialect_file_that_checks_ops() {
+    let folder = project();
+    folder.run("dialect import dump.json").gives(2, &["ops of base, clock: choose one of these with --name"]);
+    let report = ["Wrote 2 ops of `clock` to td/clock.json: 1 fully understood", "custom<Ticks>: clock.sleep"];
+    folder.run("dialect import dump.json --name clock -o td/clock.json").gives(0, &report);
+    let file: Value = serde_json::from_str(&folder.read("td/clock.json")).unwrap();
+    let docs =
+        json!({"summary": "Waits", "description": "For:\n\n  - a while", "source": {"file": "Ops.td", "line": 2}});
+    assert_eq!((&file["format"], &file["ops"][1]["docs"]), (&json!(1), &docs));
+    folder.write("mlir-analyzer.toml", "dialects = ['td/clock.json']");
+    assert_eq!(folder.faults("%0 = arith.constant 1.0 : f32\nclock.wait %0 : f32"), ["2:type-constraint"]);
+}
+
+#[test]
+fn what_is_wrong_with_a_call_is_named() {
+    let folder = project();
+    let without_tools = |arguments| Run::of(folder.command(arguments).env("PATH", folder.path("td")), "");
+    without_tools("dialect import td/Ops.td").gives(2, &["found no llvm-tblgen on PATH", "--tblgen"]);
+    without_tools("dialect import td/Ops.td --tblgen ./missing").gives(2, &["cannot run ./missing"]);
+    without_tools("dialect import Missing.td").gives(2, &["cannot read Missing.td"]);
+    without_tools("dialect import dump.json --name clock -o dump.json").gives(2, &["dump.json is an input"]);
+    folder.write("empty.json", "{}");
+    without_tools("dialect import empty.json").gives(2, &["empty.json: it defines no op"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_newest_tblgen_on_the_path_is_run() {
+    let folder = project();
+    let needs_include = "echo \"Ops.td:1:9: error: could not find include file 'mlir/IR/OpBase.td'\" >&2; exit 1";
+    let scripts = [
+        ("llvm-tblgen", "echo LLVM version 14.0.6".to_owned()),
+        ("llvm-tblgen-9", "exit 1".to_owned()),
+        ("llvm-tblgen-21", format!("case \"$*\" in *'-I mlir'*) /bin/cat dump.json;; *) {needs_include};; esac")),
+    ];
+    for (name, script) in scripts {
+        folder.write(&format!("bin/{name}"), format!("#!/bin/sh\n{script}\n"));
+        std::fs::set_permissions(folder.path("bin").join(name), std::os::unix::fs::PermissionsExt::from_mode(0o755))
+            .unwrap();
+    }
+    let run = |arguments| Run::of(folder.command(arguments).env("PATH", folder.path("bin")), "");
+    run("dialect import td/Ops.td")
+        .gives(2, &["mlir/IR/OpBase.td was not found: add the include folder of MLIR with -I"]);
+    run("dialect import td/Ops.td -I mlir").gives(0, &["2 ops of `clock` to clock.json"]);
+    assert!(folder.read("clock.json").contains(r#""source":{"file":"td/Ops.td","line":3}"#));
+}
+
+#[test]
+#[ignore = "needs llvm-tblgen on PATH, and the include folder of MLIR 22 in MLIR_INCLUDE"]
+fn the_example_of_the_manual_is_what_the_import_writes() {
+    let folder = Folder::with(&[("AcmeOps.td", include_str!("../../docs/examples/acme/AcmeOps.td"))]);
+    let include = std::env::var_os("MLIR_INCLUDE").unwrap();
+    Run::of(folder.command("dialect import AcmeOps.td -I").arg(include), "").gives(0, &["4 fully understood"]);
+    assert_eq!(folder.read("acme.json"), include_str!("../../docs/examples/acme/acme.json"));
+}
