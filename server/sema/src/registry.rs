@@ -9,13 +9,14 @@ use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
 
 use crate::extensions::{self, Lender};
-use crate::{Constraint, Cx, Extensions, Op, Read, Reader, Value};
+use crate::{Constraint, Cx, Extensions, Guard, Op, Read, Reader, Value};
 
 /// Checks an op and infers its results. `?` ends it: silently if a fact is unknown, after a finding if a check failed.
 pub type Rule = fn(&Op<'_>, &mut Cx<'_>) -> Option<()>;
 type Syntax = fn(&mut Reader<'_>) -> Read<()>;
 type Directive = fn(&mut Reader<'_>, &[Element]) -> Read<()>;
 type RegionHook = fn(&Op<'_>, usize, &mut [Value]) -> Option<Attr>;
+type GuardOf = fn(&Op<'_>, usize) -> Guard;
 pub(crate) type Cast = fn(&Value, &Type) -> Option<String>;
 pub(crate) type ReleaseOf = fn(&Op<'_>) -> Option<u32>;
 
@@ -45,6 +46,7 @@ pub struct OpEntry {
     pub syntaxes: Vec<Syntax>,
     pub(crate) region_hook: Option<RegionHook>,
     pub(crate) lender: Option<Box<Lender>>,
+    pub(crate) guard: Option<GuardOf>,
 }
 
 /// A dialect, loaded.
@@ -109,6 +111,11 @@ impl Behaviour {
     /// entry block, and leave a note that rules read with [`Cx::parent`].
     pub fn on_region(&mut self, names: &[&str], hook: RegionHook) {
         self.each(names, |entry| entry.region_hook = Some(hook));
+    }
+
+    /// Says when each region runs, given the op with its operands resolved.
+    pub fn guard(&mut self, names: &[&str], guard: GuardOf) {
+        self.each(names, |entry| entry.guard = Some(guard));
     }
 
     /// Changes definitions, where TableGen does not say what the dialect's C++ does.

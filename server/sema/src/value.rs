@@ -5,7 +5,7 @@ use ir::{Attr, Dim, Elements, Scalar, Shape, Symbol, SymbolKind, Type};
 use smol_str::{SmolStr, format_smolstr};
 use syntax::Span;
 
-use crate::Written;
+use crate::{Comparison, Written};
 
 /// What is known of a value beyond its declared type.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,6 +15,7 @@ pub struct Facts {
     pub ints: Option<Vec<Dim>>,
     /// The attribute of the constant op that defines it.
     pub constant: Option<Attr>,
+    pub comparison: Option<Arc<Comparison>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,6 +1,19 @@
+mod control;
+mod indices;
+mod memory;
+mod operands;
+
 use sema::{Behaviour, DialectSpec};
 
-pub const DIALECT: DialectSpec =
-    DialectSpec { name: "affine", tables: &[include_str!("table.json"), include_str!("table.llvm19.json")], install };
+pub const DIALECT: DialectSpec = DialectSpec {
+    name: "affine",
+    tables: &[include_str!("table.json"), include_str!("table.llvm19.json"), include_str!("table.llvm24.json")],
+    install,
+};
 
-fn install(_: &mut Behaviour) {}
+fn install(dialect: &mut Behaviour) {
+    dialect.constraints(operands::CONSTRAINTS);
+    indices::install(dialect);
+    control::install(dialect);
+    memory::install(dialect);
+}

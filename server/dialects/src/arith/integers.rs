@@ -3,7 +3,7 @@
 //! A symbol stands for a size, so it is taken to fit 32 bits. A number that overflows its type is unknown.
 
 use ir::{Dim, Maybe, Type};
-use sema::{Cx, Op, Rule, Value};
+use sema::{Comparison, Cx, Op, Rule, Value};
 
 /// The name of each operation in `arith` and in `index`, and its rule.
 pub const OPERATIONS: &[(&str, &str, Rule)] = &[
@@ -101,6 +101,12 @@ pub fn convert(op: &Op<'_>, cx: &mut Cx<'_>, is_signed: bool) -> Option<()> {
 
 pub fn compare(op: &Op<'_>, cx: &mut Cx<'_>, predicate: &str) -> Option<()> {
     let less = |a: &Dim, b: &Dim| -> Maybe { if a.is_below(b) { Some(true) } else { a.at_least(b).then_some(false) } };
+    if let ([left, right], "eq" | "ne") = (op.operands.as_slice(), predicate)
+        && (left.ty.is_index() || left.ty.int_width() >= Some(32))
+    {
+        let [left, right] = [left, right].map(|value| within(&value.ty, value.int()));
+        cx.result_comparison(0, Comparison { left, right, is_equality: predicate == "eq" });
+    }
     let negated = |answer: Maybe| answer.map(|yes| !yes);
     binary(op, cx, |a, b| {
         let answer = match predicate {

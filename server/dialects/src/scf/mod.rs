@@ -1,6 +1,16 @@
+mod branches;
+mod loops;
+mod parallel;
+pub(crate) mod syntax;
+
 use sema::{Behaviour, DialectSpec};
 
 pub const DIALECT: DialectSpec =
     DialectSpec { name: "scf", tables: &[include_str!("table.json"), include_str!("table.llvm19.json")], install };
 
-fn install(_: &mut Behaviour) {}
+fn install(dialect: &mut Behaviour) {
+    syntax::install(dialect);
+    branches::install(dialect);
+    loops::install(dialect);
+    parallel::install(dialect);
+}

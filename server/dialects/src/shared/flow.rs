@@ -2,7 +2,7 @@
 
 use ir::{Dim, Symbol};
 use itertools::Itertools;
-use sema::{Constraint, Cx, Op, Region, Span, Value, counted};
+use sema::{Constraint, Cx, Guard, Op, Region, Span, Value, counted};
 
 /// What the region passes on with its terminator, and where. Custom syntax may leave out one that passes nothing.
 pub fn yielded<'r>(
@@ -116,6 +116,11 @@ fn invariants(inits: &[Value], stages: &[Stage<'_>]) -> Vec<Vec<Dim>> {
     kept.iter().map(|dims| vec![Dim::UNKNOWN; dims.len()]).collect()
 }
 
+/// How often a loop runs from `lower` up to `upper`.
+pub fn trips(lower: &Dim, upper: &Dim, step: &Dim) -> Dim {
+    if step.at_least(1) { (upper - lower).max(0).ceil_div(step) } else { Dim::UNKNOWN }
+}
+
 /// Says the results of a loop whose body runs `trips` times. The types of all three lists are those of the results.
 pub fn counted_loop(cx: &mut Cx<'_>, constraint: Constraint, inits: &[Value], (args, yields): Stage<'_>, trips: &Dim) {
     let kept = invariants(inits, &[(args, yields)]);
@@ -143,13 +148,13 @@ pub fn conditional_loop(cx: &mut Cx<'_>, constraint: Constraint, inits: &[Value]
     }
 }
 
-/// Demands that each branch yield the op's results, and says what the `possible` ones agree on.
+/// Demands that each branch yield the op's results, and says what those that may run agree on.
 pub fn branches(
     op: &Op<'_>,
     cx: &mut Cx<'_>,
     constraint: Constraint,
     terminator: &str,
-    is_possible: impl Fn(usize) -> bool,
+    guard: fn(&Op<'_>, usize) -> Guard,
 ) -> Option<()> {
     let mut possible = Vec::new();
     let mut is_complete = true;
@@ -163,7 +168,7 @@ pub fn branches(
         match yielded(op, cx, constraint, region, terminator) {
             Some((values, at)) => {
                 cx.require_passes(constraint, values, at, &op.results, op.name)?;
-                possible.extend(is_possible(index).then_some(values));
+                possible.extend((guard(op, index) != Guard::Never).then_some(values));
             }
             None => is_complete = false,
         }

@@ -37,6 +37,8 @@ pub struct Parent {
     /// Uses may come before definitions.
     pub(crate) is_graph: bool,
     pub(crate) needs_terminator: bool,
+    /// It never runs, or a region around it does not.
+    pub(crate) is_dead: bool,
     /// The label of the current block, unless that is the entry block.
     pub(crate) block: Option<Arc<SmolStr>>,
 }

@@ -1,16 +1,17 @@
 //! Takes one op from its operands to its results.
 
-use ir::Dim;
+use ir::{Dim, Type};
 use ods::Trait;
 use smol_str::SmolStr;
 
 use super::{Checker, Event};
 use crate::isolate::isolated;
 use crate::read::Pieces;
+use crate::registry::Cast;
 use crate::releases::add_vote;
 use crate::store::{Trust, Vote};
 use crate::verify::{Outcome, Surroundings, choose_form, verify};
-use crate::{Exit, Facts, Finding, Inferred, Op, OpState, Severity, Value, codes, limits, spelling};
+use crate::{Exit, Facts, Finding, Fix, Inferred, Op, OpState, Safety, Severity, Value, codes, limits, spelling};
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn whole_op(&mut self, mut op: Op<'a>, pieces: &Pieces<'a>, ends_block: bool) {
@@ -63,11 +64,19 @@ impl<'a> Checker<'a, '_> {
         }
         let is_read = op.state == OpState::Read;
         let mut reported = None;
-        for operand in &mut op.operands {
+        let mut stale = Vec::new();
+        for (index, operand) in op.operands.iter_mut().enumerate() {
+            let (findings, used_as) = (self.findings.len(), operand.ty.clone());
             // `%x, %x : type` is one fault.
             let place = Some((operand.name.clone(), operand.type_span)).filter(|_| operand.type_span.is_some());
             if !self.resolve(operand, is_read, !is_resumed && (place.is_none() || place != reported)) {
                 (is_spoilt, reported) = (true, place);
+                stale.extend((self.findings.len() > findings).then_some((findings, index, used_as)));
+            }
+        }
+        for (finding, index, used_as) in stale {
+            if let Some(cast) = self.world.registry.dialect_of(op.name).and_then(|dialect| dialect.cast) {
+                offer_cast(&mut self.findings[finding], op, &op.operands[index], &used_as, cast);
             }
         }
         is_spoilt
@@ -101,18 +110,25 @@ impl<'a> Checker<'a, '_> {
             outcome.branches.clear();
         }
         if !is_spoilt {
-            self.findings.extend(outcome.findings.iter().cloned());
+            let is_dead = self.frame().parent.is_dead;
+            let matters = |finding: &&Finding| {
+                !is_dead || finding.severity == Severity::Error || finding.code == codes::UNKNOWN_ATTRIBUTE.code
+            };
+            self.findings.extend(outcome.findings.iter().filter(matters).cloned());
         }
         outcome
     }
 
-    fn conclude(&mut self, mut op: Op<'a>, outcome: Outcome, is_spoilt: bool, ends_block: bool) {
+    fn conclude(&mut self, mut op: Op<'a>, mut outcome: Outcome, is_spoilt: bool, ends_block: bool) {
         let depth = self.depth(self.frames.len() - 1);
+        if !op.regions.is_empty() {
+            outcome.inferred.iter_mut().for_each(|inferred| forget_inner_symbols(inferred, depth));
+        }
         // After a fault, later ops go on from the declared types.
         let is_sound =
             !is_spoilt && outcome.findings.iter().all(|finding| finding.code == codes::UNKNOWN_ATTRIBUTE.code);
         for (result, inferred) in op.results.iter_mut().zip(&outcome.inferred).filter(|_| is_sound) {
-            adopt(result, inferred, depth);
+            adopt(result, inferred);
         }
         for (symbol, value) in outcome.learned {
             if value.symbols().into_iter().chain([&symbol]).all(|symbol| symbol.depth <= depth) {
@@ -164,23 +180,42 @@ impl<'a> Checker<'a, '_> {
     }
 }
 
+/// Adds the fix that converts an operand to the type that it is used as, where only their elements differ.
+fn offer_cast(finding: &mut Finding, op: &Op<'_>, operand: &Value, used_as: &Type, cast: Cast) -> Option<()> {
+    (operand.ty.with_element(used_as.element().clone()) == *used_as).then_some(())?;
+    let uses = op.operands.iter().filter(|other| other.type_span == operand.type_span);
+    let (own, others): (Vec<_>, Vec<_>) = uses.partition(|other| other.to_string() == operand.to_string());
+    let mut edits = vec![(op.head.at_start(), format!("%{{cast}} = {}\n", cast(operand, used_as)?))];
+    edits.extend(own.iter().map(|other| (other.span, "%{cast}".to_owned())));
+    let fix = Fix::edit(Safety::Suggestion, format!("Cast {operand} to {}", used_as.element()), edits);
+    // Another type would move the fault to an operand that shares this one and is not stale itself.
+    let is_shared = others.iter().any(|other| other.ty == *used_as);
+    finding.fixes.insert(if is_shared { 0 } else { finding.fixes.len() }, fix);
+    Some(())
+}
+
 /// Whether a result is typed by the same text as an operand, and so is stale if that is.
 fn shares_type(result: &Value, operands: &[Value]) -> bool {
     operands.iter().any(|operand| operand.type_span == result.type_span && operand.ty != result.ty)
 }
 
-/// Keeps what is inferred of a result beyond its type, as far as it holds outside the op's regions.
-fn adopt(result: &mut Value, inferred: &Inferred, depth: u16) {
+/// The symbols of an op's regions mean nothing outside them.
+fn forget_inner_symbols(inferred: &mut Inferred, depth: u16) {
+    let dims = inferred.shape.iter_mut().flatten().chain(inferred.ints.iter_mut().flatten());
+    dims.filter(|dim| dim.symbols().iter().any(|symbol| symbol.depth > depth)).for_each(|dim| *dim = Dim::UNKNOWN);
+}
+
+/// Keeps what is inferred of a result beyond its type.
+fn adopt(result: &mut Value, inferred: &Inferred) {
     if result.ty.is_unknown() {
         result.ty = inferred.ty.clone();
     }
-    let outlasting =
-        |dim: &Dim| if dim.symbols().iter().all(|symbol| symbol.depth <= depth) { dim.plain() } else { Dim::UNKNOWN };
     let is_open = result.ty.shaped().is_some() && !result.ty.has_static_shape();
     let facts = Facts {
-        shape: inferred.shape.as_ref().filter(|_| is_open).map(|shape| shape.iter().map(outlasting).collect()),
-        ints: inferred.ints.as_ref().map(|ints| ints.iter().map(outlasting).collect()),
+        shape: inferred.shape.as_ref().filter(|_| is_open).map(|shape| shape.iter().map(Dim::plain).collect()),
+        ints: inferred.ints.as_ref().map(|ints| ints.iter().map(Dim::plain).collect()),
         constant: inferred.constant.clone(),
+        comparison: inferred.comparison.clone(),
     };
     result.facts = (facts != Facts::default()).then(|| facts.into());
 }

@@ -11,7 +11,7 @@ use super::scopes::use_fault;
 use super::{Checker, Frame, Parent};
 use crate::read::Label;
 use crate::store::{Item, Key, Trust};
-use crate::{Exit, Finding, Op, OpState, Region, Successor, Value, codes, limits};
+use crate::{Exit, Finding, Guard, Op, OpState, Region, Successor, Value, codes, limits};
 
 /// The label of a block, unless it is the entry block.
 pub(super) type BlockName = Option<Arc<SmolStr>>;
@@ -115,6 +115,8 @@ impl<'a> Checker<'a, '_> {
         let hook = op.entry.and_then(|entry| entry.region_hook).zip(index).filter(|_| !is_opaque);
         let has_terminator =
             |def: &ods::OpDef| !def.has(Trait::NoTerminator) && (op.is_generic || def.implicit_terminator.is_none());
+        let guard = op.entry.and_then(|entry| entry.guard).zip(index).filter(|_| !is_opaque);
+        let guard = guard.map_or(Guard::Open, |(guard, index)| guard(op, index));
         let parent = Parent {
             name: op.name.into(),
             note: hook.and_then(|(hook, index)| hook(op, index, &mut args)),
@@ -123,9 +125,15 @@ impl<'a> Checker<'a, '_> {
             is_symbol_table: op.has_trait(Trait::SymbolTable),
             is_graph: is_opaque || op.has_trait(Trait::HasOnlyGraphRegion) || op.has_trait(Trait::RegionKindInterface),
             needs_terminator: !is_opaque && op.def().is_some_and(has_terminator),
+            is_dead: guard == Guard::Never || self.frame().parent.is_dead,
             block: None,
         };
         self.push_frame(region, parent.into(), true);
+        if let Guard::Equal(left, right) = guard
+            && let Some((symbol, value)) = left.solve(&right)
+        {
+            self.learn(&symbol, value);
+        }
         self.define_arguments(&mut assumed, Trust::Assumed);
         self.define_arguments(&mut args, Trust::Certain);
         self.frame_mut().log.push(Event::Block { label: name, span, args });

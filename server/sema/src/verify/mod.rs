@@ -9,7 +9,6 @@ mod traits;
 
 use ir::{Dim, Symbol, explaining};
 use itertools::Itertools;
-use syntax::Span;
 
 pub use broadcast::broadcast_sizes;
 pub use cx::Cx;
@@ -17,7 +16,7 @@ pub(crate) use cx::Surroundings;
 pub use results::{Claim, Inferred};
 pub(crate) use structure::{assign_slots, choose_form};
 
-use crate::{DialectEntry, Finding, Op, Severity, Value};
+use crate::{DialectEntry, Finding, Op, Severity, Span, Value};
 
 const MOST_LINKS: usize = 4;
 

@@ -1,10 +1,12 @@
 //! What rules infer of results, and how that is held against the declared types.
 
+use std::sync::Arc;
+
 use ir::{Attr, Dim, Elements, Shape, Type};
 use itertools::Itertools;
 
 use super::{Cx, Outcome, structure};
-use crate::{Constraint, Finding, Fix, Safety, Severity, Value};
+use crate::{Comparison, Constraint, Finding, Fix, Safety, Severity, Value};
 
 /// A statement of a rule on one result.
 #[derive(Clone, Debug)]
@@ -58,6 +60,7 @@ pub struct Inferred {
     pub constant: Option<Attr>,
     /// The axes that are static only because they are declared so, with what the rules say of them.
     pub(crate) only_declared: Vec<(usize, Dim)>,
+    pub comparison: Option<Arc<Comparison>>,
 }
 
 impl Inferred {
@@ -140,6 +143,13 @@ impl Cx<'_> {
     pub fn result_constant(&mut self, result: usize, value: &Attr) {
         if let Some(inferred) = self.inferred(result) {
             inferred.constant = Some(value.clone());
+        }
+    }
+
+    /// Says that the nth result tells whether two integers are equal.
+    pub fn result_comparison(&mut self, result: usize, comparison: Comparison) {
+        if let Some(inferred) = self.inferred(result) {
+            inferred.comparison = Some(comparison.into());
         }
     }
 
