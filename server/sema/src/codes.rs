@@ -33,10 +33,8 @@ crate::constraints! {
     ATTRIBUTE = "attribute", Error;
     /// An operand or a result has a type that the op's definition admits.
     TYPE_CONSTRAINT = "type-constraint", Error;
-    /// Operands and results agree in type, shape, rank or element type where the op's definition says so.
+    /// Operands and results agree in type, shape, rank or element type, or broadcast, where the op's definition says so.
     MISMATCH = "mismatch", Error;
-    /// The shapes of the operands broadcast, and give the shape of the result.
-    BROADCAST = "broadcast", Error;
     /// An op stands directly in one of the ops that its definition names.
     PARENT = "parent", Error;
 }

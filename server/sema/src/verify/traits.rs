@@ -1,11 +1,11 @@
 //! What an op's definition demands of several operands and results together. This infers results too.
 
 use ir::{Dim, Type};
-use ods::{Aspect, Relation, Trait};
+use ods::{Aspect, Relation, Trait, Transform};
 use smol_str::SmolStr;
 
 use super::Cx;
-use crate::codes::{BROADCAST, MISMATCH};
+use crate::codes::MISMATCH;
 use crate::{Op, Severity, Value};
 
 pub(super) fn check(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
@@ -41,13 +41,13 @@ fn check_trait(known: Trait, op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         Trait::SameTypeOperands => same(Aspect::Type, operands(), 0..0, cx),
         Trait::Elementwise => elementwise(op, cx),
         Trait::ResultsBroadcastableShape => {
-            let (shape, is_complete) = cx.broadcast_ranked(BROADCAST, operands())?;
+            let (shape, is_complete) = cx.broadcast_ranked(MISMATCH, operands())?;
             for (index, result) in op.results.iter().enumerate().filter(|_| !op.operands.is_empty()) {
                 // An operand of unknown rank may add leading axes.
                 let leading = if is_complete { 0 } else { result.ty.rank()?.saturating_sub(shape.len()) };
                 let sizes = std::iter::repeat_n(Dim::UNKNOWN, leading)
                     .chain(shape.iter().map(|dim| if !is_complete && dim.is(1) { Dim::UNKNOWN } else { dim.clone() }));
-                cx.result_shape(BROADCAST, index, sizes);
+                cx.result_shape(MISMATCH, index, sizes);
             }
             Some(())
         }
@@ -173,8 +173,9 @@ fn check_relation(relation: &Relation, op: &Op<'_>, cx: &mut Cx<'_>) -> Option<(
             }
             for index in results_named(std::slice::from_ref(to)) {
                 cx.result_type(MISMATCH, index, &ty);
-                if let Some(shape) =
-                    source.shape().filter(|_| ty.shaped().is_some() && *transform != ods::Transform::Element)
+                if let Some(shape) = source
+                    .shape()
+                    .filter(|_| ty.shaped().is_some() && matches!(transform, Transform::Same | Transform::Booleans))
                 {
                     cx.result_shape(MISMATCH, index, shape);
                 }
