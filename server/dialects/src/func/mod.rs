@@ -24,7 +24,10 @@ fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.syntax(&["func"], syntax::function);
     dialect.rule(&["func"], function);
-    dialect.on_region(&["func"], crate::onnx::function::name_sizes);
+    dialect.on_region(&["func"], |function, region, arguments| {
+        crate::stablehlo::jax::name_arguments(function, arguments);
+        crate::onnx::function::name_sizes(function, region, arguments)
+    });
     dialect.rule(&["call"], calls::call);
     dialect.rule(&["call_indirect"], calls::call_indirect);
     dialect.rule(&["constant"], calls::constant);
