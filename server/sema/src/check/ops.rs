@@ -99,7 +99,7 @@ impl<'a> Checker<'a, '_> {
             op.entry.filter(|_| op.state == OpState::Read).and_then(|_| self.world.registry.dialect_of(op.name));
         let Some(dialect) = dialect else { return Outcome::default() };
         if op.entry.is_some_and(|entry| entry.forms.len() > 1) {
-            let release = op.release.or_else(|| Some(self.consensus(op.name)?.0));
+            let release = dialect.release_of.and_then(|_| op.release.or_else(|| Some(self.consensus(op.name)?.0)));
             choose_form(op, release);
         }
         let explain = self.inspection.is_some();

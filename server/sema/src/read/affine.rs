@@ -11,7 +11,7 @@ const MOST_OPERATORS: usize = 1000;
 
 impl<'a> Reader<'a> {
     /// `(d0)[s0] -> (d0 + s0)`, or with `is_set`, `(d0)[s0] : (d0 - s0 >= 0)`.
-    pub(super) fn affine_map(&mut self, is_set: bool) -> Read<AffineMap> {
+    pub fn affine_map(&mut self, is_set: bool) -> Read<AffineMap> {
         let name = |reader: &mut Self| reader.word().map_or_else(|| reader.expected("a name"), Ok);
         let dims = self.delimited("(", ")", name)?;
         let symbols = if self.at("[") { self.delimited("[", "]", name)? } else { Vec::new() };

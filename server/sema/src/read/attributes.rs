@@ -11,7 +11,7 @@ impl<'a> Reader<'a> {
         self.attr_of_type(None)
     }
 
-    /// With a type given, a number or a string has no `: type` of its own.
+    /// With a type given, a number, a string or elements have no `: type` of their own.
     pub fn attr_of_type(&mut self, given: Option<&Type>) -> Read<Attr> {
         match self.peek() {
             b'0'..=b'9' | b'-' => self.number_attr(given),
@@ -32,7 +32,7 @@ impl<'a> Reader<'a> {
                 Ok(Attr::SymbolRef(path.into()))
             }
             b'#' => self.dialect_attr(given),
-            _ => self.nested(Self::keyword_attr),
+            _ => self.nested(|reader| reader.keyword_attr(given.filter(|ty| ty.is_tensor()))),
         }
     }
 
@@ -51,16 +51,16 @@ impl<'a> Reader<'a> {
         self.last_attr_type
     }
 
-    fn keyword_attr(&mut self) -> Read<Attr> {
+    fn keyword_attr(&mut self, given: Option<&Type>) -> Read<Attr> {
         let before = self.cursor;
         match self.word().unwrap_or("") {
             "true" => Ok(Attr::bool(true)),
             "false" => Ok(Attr::bool(false)),
             "unit" => Ok(Attr::Unit),
-            "dense" => self.dense(),
+            "dense" => self.dense(given),
             "dense_resource" | "sparse" => {
                 self.balanced()?;
-                Ok(Attr::Elements(Elements { ty: self.elements_type()?, data: ElementsData::NotRead }.into()))
+                Ok(Attr::Elements(Elements { ty: self.elements_type(given)?, data: ElementsData::NotRead }.into()))
             }
             "array" => {
                 self.expect("<")?;

@@ -34,6 +34,7 @@ impl<'a> Reader<'a> {
             }
             Element::AttrDict { keyword } => {
                 self.keyword_attrs()?;
+                self.assigned_attrs()?;
                 if *keyword { self.attr_dict_with_keyword() } else { self.attr_dict() }
             }
             Element::PropDict => self.prop_dict(),
@@ -194,6 +195,27 @@ impl<'a> Reader<'a> {
             }
             self.cursor = ahead;
         }
+    }
+
+    /// `name = value`, with or without commas between, as LLVM 24 writes the attributes of some ops.
+    pub fn assigned_attrs(&mut self) -> Read<()> {
+        let (def, mut ahead) = (self.def()?, self.cursor);
+        while let Some(attribute) = ahead.peek_word().and_then(|name| def.attribute(name)) {
+            let name_span = ahead.next_span();
+            ahead.word();
+            let is_own_literal = |format: &String| format.contains(&format!("`{}`", attribute.name));
+            if !ahead.eat("=") || def.format.as_ref().is_some_and(is_own_literal) {
+                break;
+            }
+            self.cursor = ahead;
+            let start = self.here();
+            let value = self.declared_attr(attribute)?;
+            self.op.attrs.push(NamedAttr { name: attribute.name.clone(), value, name_span, span: self.since(start) });
+            self.op.has_keyword_attrs = true;
+            ahead = self.cursor;
+            ahead.eat(",");
+        }
+        Ok(())
     }
 
     /// `name(value)` and `name<CASE>`, as LLVM 24 writes the attributes that older releases put in the dictionary.

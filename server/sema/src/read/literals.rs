@@ -171,7 +171,7 @@ impl Reader<'_> {
     }
 
     /// Behind the word `dense`.
-    pub(super) fn dense(&mut self) -> Read<Attr> {
+    pub(super) fn dense(&mut self, given: Option<&Type>) -> Read<Attr> {
         let start = self.here();
         self.expect("<")?;
         let (mut literal, mut hex, mut is_hidden) = (Literal::default(), None, false);
@@ -185,7 +185,7 @@ impl Reader<'_> {
         }
         self.expect(">")?;
         let span = self.since(start);
-        let ty = self.elements_type()?;
+        let ty = self.elements_type(given)?;
         let data = match hex {
             _ if is_hidden || literal.has_strings || !ty.has_static_shape() => ElementsData::NotRead,
             Some(digits) => self.hex_data(digits, &ty, span),
@@ -194,8 +194,11 @@ impl Reader<'_> {
         Ok(Attr::Elements(Elements { ty, data }.into()))
     }
 
-    /// `: tensor<...>`
-    pub(super) fn elements_type(&mut self) -> Read<Type> {
+    /// `: tensor<...>`, unless the type is given.
+    pub(super) fn elements_type(&mut self, given: Option<&Type>) -> Read<Type> {
+        if let Some(ty) = given {
+            return Ok(ty.clone());
+        }
         self.expect(":")?;
         let start = self.here();
         let ty = self.attr_type()?;

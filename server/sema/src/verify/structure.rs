@@ -15,7 +15,7 @@ pub(crate) fn choose_form(op: &mut Op<'_>, release: Option<u32>) {
     let Some(forms) = op.entry.map(|entry| &entry.forms).filter(|forms| forms.len() > 1) else { return };
     let fits = |form: &&Form| {
         let mut trial = Op { form: Some(form), has_slots: false, ..op.clone() };
-        counts(&mut trial, &form.def).is_ok() && missing_attribute(op, &form.def).is_none()
+        counts(&mut trial, &form.def).is_ok() && attributes(op, &form.def, &mut Vec::new()).is_ok()
     };
     let chosen = match release {
         Some(release) => {
