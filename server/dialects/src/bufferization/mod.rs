@@ -1,4 +1,10 @@
-use sema::{Behaviour, DialectSpec};
+use ir::{Container, Type};
+use ods::Target;
+use sema::codes::MISMATCH;
+use sema::{Behaviour, Cx, DialectSpec, Op, Read, Reader};
+
+use crate::shared::destination::tie_results;
+use crate::shared::indices;
 
 pub const DIALECT: DialectSpec = DialectSpec {
     name: "bufferization",
@@ -6,4 +12,74 @@ pub const DIALECT: DialectSpec = DialectSpec {
     install,
 };
 
-fn install(_: &mut Behaviour) {}
+sema::constraints! {
+    /// A new tensor has one operand for each `?` of its shape, or else is a copy of a tensor of its type.
+    ALLOC = "bufferization.alloc_tensor/sizes", Error;
+    /// The destination has the shape of the source. A tensor gives a result of its type, and a memref none.
+    DESTINATION = "bufferization.materialize_in_destination/destination", Error;
+}
+
+fn install(dialect: &mut Behaviour) {
+    dialect.constraints(CONSTRAINTS);
+    dialect.syntax(&["alloc_tensor"], read_alloc_tensor);
+    dialect.syntax(&["to_memref"], read_to_memref);
+    dialect.rule(&["alloc_tensor"], alloc_tensor);
+    dialect.rule(&["to_tensor"], to_tensor);
+    dialect.rule(&["materialize_in_destination"], materialize);
+}
+
+/// `(%sizes) copy(%tensor) size_hint = %count <{properties}> {attributes} : type`
+fn read_alloc_tensor(r: &mut Reader<'_>) -> Read<()> {
+    let sizes = r.delimited("(", ")", Reader::operand)?;
+    r.add_operands("dynamic_sizes", sizes)?;
+    let copied = if r.eat("copy") { r.delimited("(", ")", Reader::operand)? } else { Vec::new() };
+    if r.eat("size_hint") {
+        r.expect("=")?;
+        let hint = r.operand()?;
+        r.add_operands("size_hint", [hint])?;
+    }
+    r.prop_dict()?;
+    r.attr_dict()?;
+    r.expect(":")?;
+    let ty = r.ty()?;
+    r.add_operands("copy", copied.into_iter().map(|tensor| tensor.typed(&ty)))?;
+    r.add_results([ty]);
+    Ok(())
+}
+
+/// `%tensor read_only {attributes} : type to type`, as LLVM 20 writes it.
+fn read_to_memref(r: &mut Reader<'_>) -> Read<()> {
+    let tensor = r.operand()?;
+    r.eat("read_only");
+    r.attr_dict()?;
+    r.expect(":")?;
+    let from = r.ty()?;
+    r.expect("to")?;
+    let to = r.ty()?;
+    r.add_to(Target::Operand(0), [tensor.typed(&from)]);
+    r.add_results([to]);
+    Ok(())
+}
+
+fn alloc_tensor(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let sizes = op.operands_of("dynamic_sizes");
+    let Some(copied) = op.operand("copy") else { return indices::fill_dynamic_sizes(op, cx, ALLOC, sizes) };
+    if let Some(size) = sizes.first() {
+        return cx.fail(ALLOC, size.span, format!("a copy has the sizes of {copied}, and takes none of its own"));
+    }
+    cx.result_type(ALLOC, 0, &copied.ty);
+    cx.result_like(ALLOC, 0, copied);
+    Some(())
+}
+
+/// LLVM 19 does not write the type of the tensor.
+fn to_tensor(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let buffer = op.operands.first()?.ty.shaped().filter(|_| op.result().is_some_and(|own| own.type_span.is_none()))?;
+    cx.result_type(MISMATCH, 0, &Type::shaped_of(Container::Tensor, buffer.sizes.clone(), buffer.element.clone()));
+    Some(())
+}
+
+fn materialize(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let shape = cx.same_shape(DESTINATION, &op.operands);
+    tie_results(op, cx, DESTINATION, op.operands_of("dest"), |_, _| shape.clone())
+}

@@ -1,9 +1,13 @@
 //! Shape arithmetic that dialects have in common. Broadcasting is a trait too, so it lives in [`sema::Cx::broadcast`].
 
 pub mod axes;
+pub mod clauses;
+pub mod destination;
 pub mod einsum;
 pub mod flow;
 pub mod index_list;
+pub mod indices;
+pub mod pack;
 pub mod reassociation;
 pub mod reshape;
 pub mod slice;

@@ -17,9 +17,15 @@ pub const DIALECT: DialectSpec =
 fn install(dialect: &mut Behaviour) {
     dialect.directive("DynamicIndexList", index_list::directive);
     dialect.cast(arith::write_cast);
-    for install in
-        [construct::install, elements::install, gather::install, pad::install, reshape::install, slices::install]
-    {
+    for install in [
+        construct::install,
+        elements::install,
+        gather::install,
+        pad::install,
+        reshape::install,
+        slices::install,
+        crate::shared::pack::install,
+    ] {
         install(dialect);
     }
 }

@@ -1,0 +1,126 @@
+//! The element types on which the body that a named op implies is defined.
+
+use ir::{Signedness, Type, TypeKind};
+use sema::{Cx, Op, Value};
+
+use super::named::Layout;
+use super::structured::groups;
+use super::{ELEMENT, OPERANDS};
+
+/// What the op computes, as `linalg.elementwise` names it; for others, the op's name.
+pub(super) fn function<'o>(op: &'o Op<'_>) -> Option<&'o str> {
+    match op.name.strip_prefix("linalg.")? {
+        "elementwise" => op.case("kind"),
+        "elemwise_unary" | "elemwise_binary" => op.case("fun"),
+        name => Some(name),
+    }
+}
+
+pub(super) fn arity(function: &str) -> usize {
+    match function {
+        "select" => 3,
+        "add" | "sub" | "mul" | "div" | "div_unsigned" | "powf" | "max" | "min" => 2,
+        "max_signed" | "min_signed" | "max_unsigned" | "min_unsigned" => 2,
+        _ => 1,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Boolean,
+    Integer,
+    Index,
+    Float,
+    Complex,
+    Other,
+}
+
+fn class(ty: &Type) -> Option<Class> {
+    Some(match ty.kind() {
+        TypeKind::Unknown | TypeKind::Dialect { .. } => return None,
+        TypeKind::Integer { width: 1, signedness: Signedness::Signless } => Class::Boolean,
+        TypeKind::Integer { signedness: Signedness::Signless, .. } => Class::Integer,
+        TypeKind::Index => Class::Index,
+        TypeKind::Float(_) => Class::Float,
+        TypeKind::Complex(_) => Class::Complex,
+        _ => Class::Other,
+    })
+}
+
+/// The classes that a function is defined on, and their name.
+fn domain(function: &str, layout: &Layout) -> Option<(&'static [Class], &'static str)> {
+    use Class::{Boolean, Complex, Float, Integer};
+    let has_word = |words: &[&str]| function.split('_').any(|word| words.contains(&word));
+    Some(match function {
+        "copy" | "fill" | "fill_rng_2d" | "select" | "scaled_contract" => return None,
+        "div_unsigned" => (&[Integer], "signless integers wider than a bit"),
+        _ if has_word(&["unsigned"]) => (&[Boolean, Integer], "signless integers"),
+        _ if has_word(&["max", "min"]) => (&[Boolean, Integer, Float], "floats and signless integers"),
+        _ if has_word(&["sub", "div", "q", "quantized"]) => {
+            (&[Integer, Float, Complex], "floats, complex numbers and signless integers wider than a bit")
+        }
+        _ if has_word(&["add", "mul"]) || !matches!(layout, Layout::Pointwise { .. }) => {
+            (&[Boolean, Integer, Float, Complex], "floats, complex numbers and signless integers")
+        }
+        _ => (&[Float], "floats"),
+    })
+}
+
+fn converts(from: &Type, to: &Type) -> bool {
+    use Class::{Boolean, Complex, Float, Index, Integer};
+    let Some(classes) = class(from).zip(class(to)).filter(|_| from.differs(to)) else { return true };
+    matches!(
+        classes,
+        (Boolean | Integer | Float, Boolean | Integer | Float | Complex)
+            | (Index, Boolean | Integer)
+            | (Complex, Complex)
+    )
+}
+
+pub(super) fn check(op: &Op<'_>, cx: &mut Cx<'_>, function: &str, layout: &Layout) -> Option<()> {
+    let (inputs, [output]) = groups(op) else { return Some(()) };
+    if function == "fill" {
+        return fill(inputs.first()?, output, cx);
+    }
+    // The generic form writes the body out, and its ops are checked by themselves.
+    if op.is_generic || matches!(function, "fill_rng_2d" | "scaled_contract") {
+        return Some(());
+    }
+    let element = output.element();
+    let casts = !matches!(layout, Layout::Pointwise { .. }) || op.def()?.attribute("cast").is_some();
+    let computed = match function {
+        "select" => {
+            let (condition, choices) = inputs.split_first()?;
+            cx.require(ELEMENT, !condition.element().differs(&Type::int(1)), condition.at(), || {
+                format!("the condition {condition} must hold i1, not {}", condition.element())
+            })?;
+            choices
+        }
+        // The second operand gives only the shape of the window.
+        _ if function.starts_with("pooling_") => inputs.get(..1)?,
+        _ => inputs,
+    };
+    if !casts {
+        cx.same_element(ELEMENT, computed.iter().chain([output]))?;
+    } else if let Some(input) = computed.iter().find(|input| !converts(input.element(), element)) {
+        let message =
+            format!("{} cannot convert the {} of {input} to the {element} of {output}", op.name, input.element());
+        return cx.fail(ELEMENT, input.at(), message);
+    }
+    let (Some((classes, name)), Some(class)) = (domain(function, layout), class(element)) else { return Some(()) };
+    // LLVM 19 computes with whatever the ops of `arith` take.
+    let is_old_latitude = class == Class::Index || class == Class::Float && function.ends_with("_unsigned");
+    let is_defined = classes.contains(&class) || is_old_latitude && cx.release() == Some(19);
+    cx.require(ELEMENT, is_defined, output.at(), || format!("`{function}` is defined on {name}, not on {element}"))
+}
+
+fn fill(value: &Value, output: &Value, cx: &mut Cx<'_>) -> Option<()> {
+    let is_scalar = value.ty.container().is_none_or(|container| container == ir::Container::Vector);
+    cx.require(OPERANDS, is_scalar, value.at(), || {
+        format!("linalg.fill takes one element, but {value} is {}", value.ty)
+    })?;
+    if !value.ty.differs(output.element()) || cx.release() == Some(19) && converts(&value.ty, output.element()) {
+        return Some(());
+    }
+    cx.require_type(ELEMENT, value, output.element(), &format!("the elements of {output} are"))
+}
