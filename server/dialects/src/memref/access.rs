@@ -23,7 +23,9 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["alloc", "alloca"], alloc);
     dialect.rule(&["load", "store", "atomic_rmw", "prefetch"], access);
     dialect.rule(&["generic_atomic_rmw"], generic_atomic_rmw);
-    dialect.rule(&["alloca_scope"], |op, cx| flow::branches(op, cx, YIELD, "memref.alloca_scope.return", |_| true));
+    dialect.rule(&["alloca_scope"], |op, cx| {
+        flow::branches(op, cx, YIELD, "memref.alloca_scope.return", |_, _| sema::Guard::Open)
+    });
     dialect.rule(&["dim"], dim);
     dialect.rule(&["rank"], rank);
     dialect.rule(&["global"], global);

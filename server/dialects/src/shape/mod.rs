@@ -24,6 +24,7 @@ fn install(dialect: &mut Behaviour) {
     dialect.syntax(&["const_shape"], syntax::const_shape);
     dialect.syntax(&["assuming"], syntax::assuming);
     dialect.syntax(&["reduce"], syntax::reduce);
-    dialect.rule(&["assuming"], |op, cx| flow::branches(op, cx, YIELD, "shape.assuming_yield", |_| true));
+    dialect
+        .rule(&["assuming"], |op, cx| flow::branches(op, cx, YIELD, "shape.assuming_yield", |_, _| sema::Guard::Open));
     sizes::install(dialect);
 }
