@@ -97,3 +97,42 @@ pub fn concat(cx: &mut Cx<'_>, constraint: Constraint, values: &[Value], axis: u
     *shape.get_mut(axis)? = values.iter().map(|value| value.dim(axis).named(value)).sum();
     Some(shape)
 }
+
+/// Demands that the sizes of the parts add up to that of the axis.
+pub fn require_parts(cx: &mut Cx<'_>, constraint: Constraint, parts: &[Dim], whole: &Dim, at: Span) -> Option<()> {
+    if let Some(negative) = parts.iter().find(|part| part.is_below(0)) {
+        return cx.fail(constraint, at, format!("a part has the size {negative}, which is negative"));
+    }
+    let holds = cx.unify(&parts.iter().sum(), whole);
+    cx.require(constraint, holds, at, || {
+        format!("the parts add up to {}, but the axis has {whole} elements", parts.iter().sum::<Dim>().explained())
+    })
+}
+
+/// Axes in `-rank..rank`, none twice.
+pub fn distinct_wrapped(
+    cx: &mut Cx<'_>,
+    constraint: Constraint,
+    list: &[i64],
+    rank: usize,
+    at: Span,
+) -> Option<Vec<usize>> {
+    let wrap = |&axis: &i64| Some(wrapped_axis(cx, constraint, axis, rank, at, "an axis")? as i64);
+    let wrapped: Vec<_> = list.iter().map(wrap).collect::<Option<_>>()?;
+    distinct(cx, constraint, &wrapped, rank, at, "the list")
+}
+
+/// The shape without these axes, which have the size 1.
+pub fn squeeze(cx: &mut Cx<'_>, constraint: Constraint, input: &Value, axes: &[usize], at: Span) -> Option<Shape> {
+    if let Some(&axis) = axes.iter().find(|axis| !cx.unify(&input.dim(**axis), &1.into())) {
+        let message = format!("axis {axis} of {input} is {}, and only a size of 1 can be squeezed", input.dim(axis));
+        return cx.fail(constraint, at, message);
+    }
+    Some(reduce(&input.shape()?, axes, false))
+}
+
+/// The shape with a size of 1 at each of these distinct axes, which are counted in the result.
+pub fn unsqueeze(mut shape: Shape, axes: Vec<usize>) -> Shape {
+    axes.into_iter().sorted().for_each(|axis| shape.insert(axis, Dim::from(1).named("new axis")));
+    shape
+}

@@ -1,7 +1,9 @@
 //! Reshapes: the element count stays.
 
 use ir::{Dim, Shape};
-use sema::{Constraint, Cx, Span};
+use sema::{Constraint, Cx, Fix, Op, Span, Value};
+
+use super::operands::declared_sizes;
 
 pub fn element_count(shape: &[Dim]) -> Dim {
     shape.iter().map(Dim::plain).product()
@@ -46,4 +48,35 @@ pub fn resolve(
         None => input.map_or(Some(()), |input| same_count(cx, constraint, input, &shape, at))?,
     }
     Some(shape)
+}
+
+/// The entries of the new shape, with each 0 replaced by the size that it copies.
+pub fn copy_sizes(
+    cx: &mut Cx<'_>,
+    constraint: Constraint,
+    input: &Value,
+    operand: &Value,
+    entries: &[Dim],
+) -> Option<Shape> {
+    let count = input.element_count();
+    let entry = |(axis, entry): (usize, &Dim)| {
+        let (own, has_axis) = (input.dim(axis), input.rank().is_none_or(|rank| axis < rank));
+        if entry.is(0) {
+            cx.require(constraint, has_axis, operand.span, || {
+                format!("a 0 in the new shape copies axis {axis}, which {input} does not have")
+            })?;
+            return Some(own);
+        }
+        // A size that turns out to be 0 copies too. That is harmless where the input is empty then.
+        let is_literal = entry.differs(0) || !has_axis || entry == &own || count.modulo(entry).is(0);
+        Some(if is_literal { entry.clone() } else { Dim::UNKNOWN })
+    };
+    entries.iter().enumerate().map(entry).collect()
+}
+
+/// The fix that makes the declared result the new shape.
+pub fn target_fix(op: &Op<'_>, input: &Value, operand: &Value, target: &[Dim]) -> Option<Fix> {
+    let declared = declared_sizes(op, target.len()).filter(|sizes| ir::is_explaining() && !sizes.contains(&0))?;
+    (input.element_count() == declared.iter().copied().product()).then_some(())?;
+    Fix::constant(format!("Change the new shape to {declared:?}"), op, operand, declared)
 }
