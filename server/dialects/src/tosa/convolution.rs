@@ -4,7 +4,7 @@ use ir::{Dim, Shape};
 use sema::{Behaviour, Cx, Op, Value};
 
 use super::elements::{self, ELEMENT, stored};
-use super::releases::is_current;
+use super::releases::{CURRENT, is_current};
 use super::{NHWC, declared_size, ranks, windows};
 use crate::shared::window::Window;
 
@@ -94,7 +94,13 @@ fn operands<'a>(op: &'a Op<'_>, cx: &mut Cx<'_>, rank: usize, is_verified: bool)
     if let Some([input_zero, weight_zero]) = op.operands.get(3..).and_then(<[Value]>::first_chunk) {
         elements::require_zero_point(cx, input_zero, input)?;
         elements::require_zero_point(cx, weight_zero, weight)?;
-        elements::require_accumulator(op, cx, input, elements::accumulators(&element))?;
+        // Later releases also sum floats of 8 bits in f32.
+        let allowed = if is_f8(&element) && cx.release() == Some(CURRENT) && !op.is_generic {
+            &["f16"]
+        } else {
+            elements::accumulators(&element)
+        };
+        elements::require_accumulator(op, cx, input, allowed)?;
     } else if is_verified {
         cx.require(ranks::RANK, input.ty.rank().is_some(), input.at(), || {
             format!("in LLVM 19, {input} must be ranked")

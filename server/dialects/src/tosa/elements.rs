@@ -4,6 +4,8 @@ use ir::{Scalar, Type, TypeKind};
 use itertools::Itertools;
 use sema::{Cx, Op, Value};
 
+use super::releases::is_current;
+
 sema::constraints! {
     /// Operands have the element types that the op is defined for, and agree in them where it says so.
     ELEMENT = "tosa/element-type", Error;
@@ -45,6 +47,32 @@ pub(super) fn keep(op: &Op<'_>, cx: &mut Cx<'_>, is_verified: bool, input: &Valu
     for (index, _) in op.results.iter().enumerate().filter(|(_, result)| are_stored_differently(input, result)) {
         cx.result_element(RESULT_ELEMENT.error_if(is_verified), index, input.element());
     }
+}
+
+/// For operands whose values an op only moves. Since LLVM 22, they have the same quantization too.
+pub(super) fn require_same(cx: &mut Cx<'_>, a: &Value, b: &Value) -> Option<()> {
+    if is_current(cx) && is_comparable(a, b) {
+        cx.same_element(ELEMENT, [a, b])
+    } else {
+        require_alike(cx, false, a, b)
+    }
+}
+
+/// As [`require_same`], for the results of such an op.
+pub(super) fn pass_on(op: &Op<'_>, cx: &mut Cx<'_>, input: &Value) {
+    if !is_current(cx) {
+        return keep(op, cx, false, input);
+    }
+    for (index, _) in op.results.iter().enumerate().filter(|(_, result)| is_comparable(input, result)) {
+        cx.result_element(RESULT_ELEMENT, index, input.element());
+    }
+}
+
+/// The verifier passes over types that are quantized along an axis.
+fn is_comparable(a: &Value, b: &Value) -> bool {
+    [a, b].iter().all(|value| {
+        !stored(value).is_unknown() && value.element().quantized().is_none_or(|quantized| quantized.axis.is_none())
+    })
 }
 
 /// Says that the result is stored as one of these types, of which the first is usual.
@@ -141,7 +169,8 @@ pub(super) fn require_domain(op: &Op<'_>, cx: &mut Cx<'_>, value: &Value, domain
         Domain::Floats => (element.int_width().is_some(), "floats"),
         Domain::Booleans => (element.is_float() || element.int_width().is_some_and(|width| width != 1), "i1"),
     };
-    if is_outside {
+    // An op that only borrows the rule has types of its own.
+    if is_outside && op.name.starts_with("tosa.") {
         cx.report(ELEMENT.warning(), value.at(), format!("{} is defined for {name}, not {element}", op.name));
     }
 }

@@ -79,6 +79,7 @@ fn broadcast_shape(op: &Op<'_>, operands: &[Value], cx: &mut Cx<'_>) -> Option<S
 
 fn broadcast(op: &Op<'_>, operands: &[Value], cx: &mut Cx<'_>) -> Option<()> {
     let shape = broadcast_shape(op, operands, cx)?;
+    require_unstretched(op, operands, cx);
     // LLVM 19 looks only at as many trailing axes of the result as the operands have.
     let has_spare_axes = op.result()?.ty.sizes().is_some_and(|sizes| {
         let mut pairs = sizes.iter().rev().zip(shape.iter().rev());
@@ -87,6 +88,24 @@ fn broadcast(op: &Op<'_>, operands: &[Value], cx: &mut Cx<'_>) -> Option<()> {
     let is_verified = !has_spare_axes || is_current(cx);
     cx.result_shape(RESULT_SHAPE.error_if(is_verified), 0, shape);
     Some(())
+}
+
+/// The verifier leaves out operands without a rank, so it does not let them stretch a 1.
+fn require_unstretched(op: &Op<'_>, operands: &[Value], cx: &mut Cx<'_>) -> Option<()> {
+    let (unranked, result) = (operands.iter().find(|value| value.ty.rank().is_none())?, op.result()?);
+    let sizes_at = |back: usize| operands.iter().filter_map(move |value| value.ty.sizes()?.iter().rev().nth(back));
+    let is_stretched = |(back, size): &(usize, &ir::Size)| {
+        size.is_some_and(|size| size != 1) && sizes_at(*back).count() > 0 && sizes_at(*back).all(|own| *own == Some(1))
+    };
+    let (back, _) = result.ty.sizes()?.iter().rev().enumerate().find(is_stretched)?;
+    let axis = result.ty.rank()? - 1 - back;
+    cx.fail(
+        BROADCAST,
+        result.at(),
+        format!(
+            "{unranked} has no declared rank, so axis {axis} of the result must be 1 like the other operands, or `?`"
+        ),
+    )
 }
 
 fn unary(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
@@ -118,9 +137,8 @@ fn comparison(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn select(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [_, on_true, on_false] = op.operands.first_chunk()?;
-    let is_current = is_current(cx);
-    elements::require_alike(cx, is_current, on_true, on_false)?;
-    elements::keep(op, cx, is_current, on_true);
+    elements::require_same(cx, on_true, on_false)?;
+    elements::pass_on(op, cx, on_true);
     broadcast(op, &op.operands, cx)
 }
 
@@ -141,7 +159,11 @@ fn mul(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     match shift.unwrap_or(0) {
         0 => {}
         shift if a.element().is_float() => {
-            return cx.fail(SHIFT, at, format!("the shift of a product of floats must be 0, not {shift}"));
+            cx.report(
+                SHIFT.error_if(is_current),
+                at,
+                format!("the shift of a product of floats must be 0, not {shift}"),
+            );
         }
         1..=63 => {}
         shift => drop(cx.report(SHIFT.warning(), at, format!("the shift must be from 0 to 63, not {shift}"))),

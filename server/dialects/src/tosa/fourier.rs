@@ -3,7 +3,7 @@
 use ir::{Dim, Shape};
 use sema::{Behaviour, Cx, Op, Value};
 
-use super::elements::{self, Domain, ELEMENT};
+use super::elements::{self, ELEMENT};
 use super::ranks;
 use super::releases::is_current;
 
@@ -24,8 +24,10 @@ fn transform(op: &Op<'_>, cx: &mut Cx<'_>, width_of_result: fn(Dim) -> Dim) -> O
     let (first, is_current) = (op.operands.first()?, is_current(cx));
     ranks::require(cx, 3, &op.operands)?;
     cx.same_element(ELEMENT.error_if(is_current), &op.operands)?;
-    elements::require_domain(op, cx, first, Domain::Floats);
-    elements::keep(op, cx, is_current, first);
+    cx.require(ELEMENT.error_if(is_current), elements::stored(first).int_width().is_none(), first.at(), || {
+        format!("{} is defined for floats, not {}", op.name, first.element())
+    })?;
+    elements::pass_on(op, cx, first);
     let mut shape = match op.operands.iter().find_map(Value::rank) {
         Some(_) => cx.same_shape(SIZES.error_if(is_current), &op.operands)?,
         None => Shape::from_elem(Dim::UNKNOWN, 3),

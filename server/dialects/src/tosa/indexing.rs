@@ -51,7 +51,7 @@ fn gather(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let ([values, indices], is_current) = (op.operands.first_chunk()?, is_current(cx));
     ranks::require(cx, 3, [values])?;
     ranks::require(cx, 2, [indices])?;
-    elements::keep(op, cx, is_current, values);
+    elements::pass_on(op, cx, values);
     let batch = common_size(cx, 0, "batch sizes", &[values, indices])?;
     check_indices(cx, values, indices);
     let shape = [batch, indices.dim(1).named(indices), values.dim(2).named(values)];
@@ -63,8 +63,8 @@ fn scatter(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let ([values, indices, input], is_current) = (op.operands.first_chunk()?, is_current(cx));
     ranks::require(cx, 3, [values, input])?;
     ranks::require(cx, 2, [indices])?;
-    elements::require_alike(cx, is_current, values, input)?;
-    elements::keep(op, cx, is_current, values);
+    elements::require_same(cx, values, input)?;
+    elements::pass_on(op, cx, values);
     let batch = common_size(cx, 0, "batch sizes", &[values, indices, input])?;
     let writes = common_size(cx, 1, "numbers of indices", &[indices, input])?;
     let channels = common_size(cx, 2, "channels", &[values, input])?;
@@ -82,6 +82,9 @@ fn table(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let ([input, table], is_current) = (op.operands.first_chunk()?, is_current(cx));
     ranks::require(cx, 1, [table])?;
     elementwise::keep_shape(cx, is_current, input);
+    if is_current {
+        require_open_alike(op, cx, input);
+    }
     elements::require_domain(op, cx, input, Domain::Integers);
     let (entries, result) = match stored(input).int_width()? {
         8 => (256, "i8"),
@@ -93,4 +96,20 @@ fn table(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     cx.require(TABLE_SIZE, !table.dim(0).differs(entries), table.at(), || {
         format!("a table for {} has {entries} entries, not {}", stored(input), table.dim(0))
     })
+}
+
+/// The verifier of a table takes a `?` of the input for a size that differs from every number.
+fn require_open_alike(op: &Op<'_>, cx: &mut Cx<'_>, input: &Value) -> Option<()> {
+    let result = op.result().filter(|result| !result.ty.shape_clashes(&input.ty))?;
+    let axis = input
+        .ty
+        .sizes()?
+        .iter()
+        .zip(result.ty.sizes()?)
+        .position(|(own, declared)| own.is_none() && declared.is_some())?;
+    cx.fail(
+        elementwise::RESULT_SHAPE,
+        result.at(),
+        format!("axis {axis} of {input} is declared `?`, so that of the result must be too"),
+    )
 }

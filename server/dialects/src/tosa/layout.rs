@@ -1,14 +1,15 @@
 //! Ops that join, repeat or reorder the elements of tensors.
 
 use ir::{Dim, Shape};
+use itertools::Itertools;
 use sema::{Behaviour, Cx, Op};
 
 use super::elements::{self, RESULT_ELEMENT};
 use super::lists::List;
 use super::reductions::{AXIS, axis_of};
 use super::releases::is_current;
-use super::{declared_size, has_ranked_result, ranks};
-use crate::shared::axes;
+use super::{has_ranked_result, ranks};
+use crate::shared::{axes, reverse};
 
 sema::constraints! {
     /// There is an operand, and all have one rank and agree in size on every axis but `axis`.
@@ -38,7 +39,7 @@ pub(super) fn install(dialect: &mut Behaviour) {
 fn concat(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let Some(first) = op.operands.first() else { return cx.fail(CONCAT_OPERANDS, op.span, "there is nothing to join") };
     let is_current = is_current(cx);
-    op.operands.iter().try_for_each(|other| elements::require_alike(cx, is_current, first, other))?;
+    op.operands.iter().try_for_each(|other| elements::require_same(cx, first, other))?;
     cx.result_element(RESULT_ELEMENT, 0, first.element());
     let ranked = op.operands.iter().find(|value| value.rank().is_some())?;
     let axis = axis_of(op, cx, AXIS.error_if(is_current), ranked)?;
@@ -48,8 +49,8 @@ fn concat(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 }
 
 fn tile(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let (input, is_current) = (op.operands.first()?, is_current(cx));
-    elements::keep(op, cx, is_current, input);
+    let input = op.operands.first()?;
+    elements::pass_on(op, cx, input);
     let multiples = List::of(op, 1, "multiples")?;
     let rank = input.rank().unwrap_or(multiples.values.len());
     multiples.require_rank(cx, MULTIPLES, rank)?;
@@ -60,17 +61,9 @@ fn tile(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         true => input.dim(axis).named("input") * multiple.named("multiple"),
         false => Dim::UNKNOWN,
     };
-    let multiple = |(axis, old): (usize, &Dim)| match declared_size(op, axis).zip(input.dim(axis).value()) {
-        Some((declared, size)) => (declared.checked_rem(size)? == 0 && declared > 0).then(|| declared / size),
-        None => old.value(),
-    };
-    let for_result = || {
-        (op.result()?.ty.rank()? == rank).then_some(())?;
-        multiples.values.iter().enumerate().map(multiple).collect()
-    };
     cx.result_shape(TILE_RESULT, 0, multiples.values.iter().enumerate().map(size))
         .unverified_axes(0..rank)
-        .or_fix(multiples.change(op, "the multiples", for_result));
+        .or_fix(multiples.change(op, "the multiples", || reverse::multiples(op, input, &multiples.values)));
     Some(())
 }
 
@@ -88,7 +81,10 @@ fn transpose(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     if let Some(perms) = perms {
         perms.require_rank(cx, PERMUTATION, rank)?;
         if let Some(order) = perms.values.iter().map(Dim::value).collect::<Option<Vec<_>>>() {
-            shape = axes::permute(cx, PERMUTATION, &input.shape().unwrap_or(shape), &order, perms.at, "`perms`")?;
+            // LLVM 19 looks only for repeats.
+            let constraint = PERMUTATION.error_if(is_current || !order.iter().all_unique());
+            let input_shape = input.shape().unwrap_or_else(|| shape.clone());
+            shape = axes::permute(cx, constraint, &input_shape, &order, perms.at, "`perms`").unwrap_or(shape);
         }
     }
     cx.result_shape(TRANSPOSE_RESULT, 0, shape).unverified_axes(0..if is_current { 0 } else { rank });
@@ -96,8 +92,8 @@ fn transpose(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 }
 
 fn reverse(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let (input, is_current) = (op.operands.first()?, is_current(cx));
-    elements::keep(op, cx, is_current, input);
+    let input = op.operands.first()?;
+    elements::pass_on(op, cx, input);
     if input.rank().is_none() && has_ranked_result(op) {
         axis_of(op, cx, AXIS, op.result()?)?;
     } else if input.rank() != Some(0) || op.int("axis") != Some(0) {

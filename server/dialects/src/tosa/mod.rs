@@ -6,6 +6,7 @@ mod block_scaled;
 mod constants;
 mod control_flow;
 mod convolution;
+mod definitions;
 mod elements;
 mod elementwise;
 mod fourier;
@@ -27,7 +28,6 @@ mod syntax;
 mod windows;
 mod writing;
 
-use ods::Trait;
 use sema::{Behaviour, Cx, DialectSpec, Op};
 
 pub const DIALECT: DialectSpec =
@@ -38,22 +38,7 @@ const NHWC: &[&str] = &["N", "H", "W", "C"];
 fn install(dialect: &mut Behaviour) {
     let all = dialect.ops_where(|_| true);
     let all: Vec<&str> = all.iter().map(AsRef::as_ref).collect();
-    // The rules say all that these traits do, with the severity of each release.
-    dialect.amend(&all, |def| {
-        def.relations.clear();
-        def.traits.retain(|known| {
-            !matches!(
-                known,
-                Trait::ResultsBroadcastableShape
-                    | Trait::SameOperandsAndResultElementType
-                    | Trait::SameOperandsAndResultRank
-                    | Trait::SameOperandsAndResultShape
-                    | Trait::SameOperandsElementType
-            )
-        });
-    });
-    dialect.amend(&all, releases::admit_quoted_cases);
-    dialect.amend(&all, shapes::demand_shape_types);
+    dialect.amend(&all, definitions::amend);
     dialect.release_of(releases::release_of);
     dialect.common_rule(common_rule);
     dialect.cast(writing::cast);

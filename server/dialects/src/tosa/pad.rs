@@ -6,6 +6,7 @@ use sema::{Behaviour, Cx, Op, Value, counted};
 use super::lists::List;
 use super::releases::is_current;
 use super::{declared_size, elements, has_ranked_result};
+use crate::shared::reverse;
 use crate::shared::window::padded;
 
 sema::constraints! {
@@ -25,10 +26,10 @@ pub(super) fn install(dialect: &mut Behaviour) {
 fn pad(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, padding] = op.operands.first_chunk()?;
     let is_current = is_current(cx);
-    elements::keep(op, cx, is_current, input);
+    elements::pass_on(op, cx, input);
     if let Some(fill) = op.operands.get(2) {
         elements::require_single(cx, fill)?;
-        elements::require_alike(cx, is_current, input, fill)?;
+        elements::require_same(cx, input, fill)?;
     }
     let amounts = List::of(op, 1, "padding");
     let rank = input.rank().or_else(|| Some(amounts.as_ref()?.values.len() / 2))?;
@@ -50,7 +51,7 @@ fn pad(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     };
     cx.result_shape(constraint, 0, amounts.values.chunks_exact(2).enumerate().map(size))
         .unverified_axes(0..if is_current { 0 } else { rank })
-        .or_fix(amounts.change(op, "the padding", || amounts_for_result(op, input, &amounts.values)));
+        .or_fix(amounts.change(op, "the padding", || reverse::padding(op, input, &amounts.values)));
     Some(())
 }
 
@@ -74,18 +75,4 @@ fn checked<'a>(cx: &mut Cx<'_>, amounts: List<'a>, rank: usize, is_verified: boo
         return amounts.fail(cx, AMOUNT.error_if(is_verified), message);
     }
     Some(amounts)
-}
-
-/// Amounts that were equal stay so where they can; otherwise the one after the axis changes first.
-fn amounts_for_result(op: &Op<'_>, input: &Value, amounts: &[Dim]) -> Option<Vec<i64>> {
-    (op.result()?.ty.rank()? * 2 == amounts.len()).then_some(())?;
-    let pair = |(axis, pair): (usize, &[Dim])| {
-        let (before, after) = (pair[0].value()?, pair[1].value()?);
-        let Some(total) = (Dim::from(declared_size(op, axis)) - input.dim(axis)).value() else {
-            return Some([before, after]);
-        };
-        let before = if before == after && before > 0 && total % 2 == 0 { total / 2 } else { before.min(total).max(0) };
-        (total >= 0).then_some([before, total - before])
-    };
-    Some(amounts.chunks_exact(2).enumerate().map(pair).collect::<Option<Vec<_>>>()?.concat())
 }

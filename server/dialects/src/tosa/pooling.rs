@@ -20,8 +20,8 @@ pub(super) fn install(dialect: &mut Behaviour) {
 }
 
 fn maximum(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let (input, is_current) = (op.operands.first()?, is_current(cx));
-    elements::keep(op, cx, is_current, input);
+    let input = op.operands.first()?;
+    elements::pass_on(op, cx, input);
     pool(op, cx, input)
 }
 

@@ -1,9 +1,7 @@
 //! Tells from an op's spelling which release of LLVM wrote it.
 
-use std::sync::Arc;
-
 use ir::Attr;
-use ods::{Arity, AttrClass, OpDef, Predicate};
+use ods::{Arity, Predicate};
 use sema::{Cx, Fix, Form, Op, Safety};
 
 use super::shapes;
@@ -47,16 +45,6 @@ fn fits(op: &Op<'_>, Form { def, .. }: &Form) -> bool {
     has_operands && def.attributes.iter().all(|attribute| attribute.optional || op.written(&attribute.name).is_some())
 }
 
-/// Releases between 19 and 22 have the new operands and write cases as strings.
-pub(super) fn admit_quoted_cases(def: &mut OpDef) {
-    for attribute in &mut def.attributes {
-        if let (Predicate::Named(_), false) = (&*attribute.predicate, attribute.cases.is_empty()) {
-            let either = vec![(*attribute.predicate).clone(), Predicate::Attr(AttrClass::String)];
-            attribute.predicate = Arc::new(Predicate::Any(either));
-        }
-    }
-}
-
 pub(super) fn check_spelling(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     for attr in &op.attrs {
         if let Attr::String(case) = &attr.value {
@@ -64,10 +52,10 @@ pub(super) fn check_spelling(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         }
     }
     let own = op.release?;
-    let (majority, example) = cx.section_release()?;
-    let example = example.filter(|_| (own == OLD) != (majority == OLD))?;
-    let message =
-        format!("{} is written for LLVM {own}, but most ops, such as {example}, for LLVM {majority}", op.name);
+    let (common, example) = cx.section_release().filter(|(common, _)| (own == OLD) != (*common == OLD))?;
+    let others =
+        example.map_or("the file is checked".to_owned(), |example| format!("most ops, such as {example}, are"));
+    let message = format!("{} is written for LLVM {own}, but {others} for LLVM {common}", op.name);
     cx.fail(MIXED, op.span, message)
 }
 

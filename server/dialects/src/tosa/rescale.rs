@@ -36,10 +36,10 @@ fn rescale(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
             cx.require(OPTIONS, !own.differs(&wanted), multiplier.at(), || {
                 format!("where `scale32` is {scale32}, the multiplier must be of {wanted}, not {own}")
             })?;
-            [multiplier, shift].map(|value| (value.dim(0), value.at()))
+            [multiplier, shift].map(|value| (value.dim(0), value.ty.has_static_shape(), value.at()))
         }
         None => ["multiplier", "shift"]
-            .map(|name| (op.ints(name).map(|values| values.len() as i64).into(), op.attr_span(name))),
+            .map(|name| (op.ints(name).map(|values| values.len() as i64).into(), true, op.attr_span(name))),
     };
     options(op, cx, input);
     let channels = match (op.flag("per_channel"), input.rank()) {
@@ -49,7 +49,12 @@ fn rescale(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         }
         (true, rank) => input.dim(rank? - 1),
     };
-    for ((count, at), name) in counts.into_iter().zip(["multiplier", "shift"]) {
+    for ((count, is_static, at), name) in counts.into_iter().zip(["multiplier", "shift"]) {
+        // The verifier takes a `?` for a size that differs from every number.
+        let is_open = is_current && op.flag("per_channel") && input.ty.sizes().and_then(<[_]>::last) == Some(&None);
+        cx.require(CHANNELS, !is_open || !is_static, at, || {
+            format!("the channels of {input} are declared `?`, so the length of the {name} must be too")
+        })?;
         let fits = cx.unify(&count, &channels);
         cx.require(CHANNELS.error_if(is_current && input.rank().is_some()), fits, at, || {
             match op.flag("per_channel") {

@@ -1,9 +1,6 @@
 //! Values of `!tosa.shape`, and the ops that compute them.
 
-use std::sync::Arc;
-
 use ir::{Dim, Elements, Shape, Type, TypeKind};
-use ods::{OpDef, Predicate};
 use sema::{Behaviour, Cx, Op, Value, counted};
 
 use super::elements;
@@ -18,7 +15,7 @@ sema::constraints! {
     DOMAIN = "tosa.shape/domain", Error;
 }
 
-const SHAPE: &str = "tosa.shape";
+pub(super) const SHAPE: &str = "tosa.shape";
 
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
@@ -39,14 +36,6 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["log2_ceil_shape"], |op, cx| {
         each(op, cx, 1, |size| Some((size - 1).checked_ilog2().map_or(0, |log| log + 1).into()))
     });
-}
-
-/// TableGen leaves this one constraint to C++.
-pub(super) fn demand_shape_types(def: &mut OpDef) {
-    for value in def.operands.iter_mut().chain(&mut def.results).filter(|value| *value.predicate == Predicate::Unknown)
-    {
-        value.predicate = Arc::new(Predicate::Named(SHAPE.into()));
-    }
 }
 
 pub(super) fn is_shape(ty: &Type) -> bool {

@@ -3,9 +3,10 @@
 use ir::{Dim, Shape};
 use sema::{Behaviour, Cx, Op, Value};
 
+use super::elements;
 use super::lists::List;
 use super::releases::is_current;
-use super::{declared_size, elements};
+use crate::shared::reverse;
 use crate::shared::slice::require_within;
 
 sema::constraints! {
@@ -24,12 +25,12 @@ pub(super) fn install(dialect: &mut Behaviour) {
 
 fn slice(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (input, is_current) = (op.operands.first()?, is_current(cx));
-    elements::keep(op, cx, is_current, input);
+    elements::pass_on(op, cx, input);
     let (starts, sizes) = (List::of(op, 1, "start")?, List::of(op, 2, "size")?);
     let (rank, is_ranked) = (input.rank().unwrap_or(sizes.values.len()), input.rank().is_some());
     starts.require_rank(cx, LENGTH.error_if(is_ranked), rank)?;
     sizes.require_rank(cx, LENGTH, rank)?;
-    let fix = || sizes.change(op, "the size", || sizes_for_result(op, input, &starts, &sizes));
+    let fix = || sizes.change(op, "the size", || reverse::slice_sizes(op, input, &starts.values, &sizes.values));
     let size = |axis| length(cx, input, axis, &starts, &sizes);
     let shape = (0..rank).map(size).collect::<Option<Shape>>().unwrap_or_else(|| {
         cx.offer(fix());
@@ -58,14 +59,4 @@ fn length(cx: &mut Cx<'_>, input: &Value, axis: usize, starts: &List<'_>, sizes:
     let at = if start.is_below(0) || start.at_least(&whole) { starts.at } else { sizes.at };
     require_within(cx, BOUNDS, axis, &whole, [&start, &least, &1.into()], at)?;
     Some(length)
-}
-
-fn sizes_for_result(op: &Op<'_>, input: &Value, starts: &List<'_>, sizes: &List<'_>) -> Option<Vec<i64>> {
-    (op.result()?.ty.rank()? == sizes.values.len()).then_some(())?;
-    let size = |(axis, (start, old)): (usize, (&Dim, &Dim))| {
-        let size = declared_size(op, axis).or(old.value())?;
-        let fits = size != 0 && size >= -1 && !start.is_below(-1) && !(start + size.max(1)).exceeds(input.dim(axis));
-        fits.then_some(size)
-    };
-    starts.values.iter().zip(&sizes.values).enumerate().map(size).collect()
 }

@@ -86,6 +86,9 @@ fn variable(r: &mut Reader<'_>) -> Read<()> {
     } else {
         r.ty()?.ty
     };
+    if ty.is_tensor() && ty.rank().is_none() {
+        return r.fault(r.since(start), "the type of a variable must be ranked");
+    }
     r.set_attr("type", Attr::Type(ty), start);
     Ok(())
 }

@@ -1,0 +1,48 @@
+//! What the generated tables do not say, or leave to the rules.
+
+use std::sync::Arc;
+
+use ods::{AttrClass, OpDef, Predicate, Trait};
+
+use super::shapes::SHAPE;
+
+/// The rules say all that these do, with the severity of each release.
+const COVERED: &[Trait] = &[
+    Trait::ResultsBroadcastableShape,
+    Trait::SameOperandsAndResultElementType,
+    Trait::SameOperandsAndResultRank,
+    Trait::SameOperandsAndResultShape,
+    Trait::SameOperandsElementType,
+];
+
+pub(super) fn amend(def: &mut OpDef) {
+    def.relations.clear();
+    def.traits.retain(|known| !COVERED.contains(known));
+    admit_quoted_cases(def);
+    for value in def.operands.iter_mut().chain(&mut def.results) {
+        name_own_types(Arc::make_mut(&mut value.predicate), SHAPE);
+    }
+}
+
+/// TableGen tests for the dialect's two types in C++: a shape stands alone, and `mxint8` is an element.
+fn name_own_types(predicate: &mut Predicate, name: &str) {
+    match predicate {
+        Predicate::Unknown => *predicate = Predicate::Named(name.into()),
+        Predicate::Element(inner) => name_own_types(inner, "tosa.mxint8"),
+        Predicate::Any(parts) => parts.iter_mut().for_each(|part| name_own_types(part, name)),
+        Predicate::All(parts) => {
+            parts.iter_mut().filter(|part| **part != Predicate::Unknown).for_each(|part| name_own_types(part, name))
+        }
+        _ => {}
+    }
+}
+
+/// Releases between 19 and 22 have the new operands and write cases as strings.
+fn admit_quoted_cases(def: &mut OpDef) {
+    for attribute in &mut def.attributes {
+        if let (Predicate::Named(_), false) = (&*attribute.predicate, attribute.cases.is_empty()) {
+            let either = vec![(*attribute.predicate).clone(), Predicate::Attr(AttrClass::String)];
+            attribute.predicate = Arc::new(Predicate::Any(either));
+        }
+    }
+}
