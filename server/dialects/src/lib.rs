@@ -8,6 +8,7 @@ mod bufferization;
 mod builtin;
 mod cf;
 mod chlo;
+mod circle;
 mod complex;
 mod func;
 mod index;
@@ -33,6 +34,7 @@ pub const BUNDLED: &[DialectSpec] = &[
     builtin::DIALECT,
     cf::DIALECT,
     chlo::DIALECT,
+    circle::DIALECT,
     complex::DIALECT,
     func::DIALECT,
     index::DIALECT,

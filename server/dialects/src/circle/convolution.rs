@@ -1,0 +1,115 @@
+//! Convolutions and pools. Images are NHWC.
+
+use ir::Dim;
+use sema::{Behaviour, Cx, Op, Value};
+
+use super::{NHWC, OPERAND_SHAPE, OPERAND_VALUE, RESULT_SHAPE, elements};
+use crate::shared::operands::{naturals, require_shape, require_size, sizes};
+use crate::shared::window::Window;
+
+sema::constraints! {
+    /// Kernel sizes, strides and dilations are positive, and with `VALID` padding the kernel fits into the input.
+    WINDOW = "Circle/window", Error;
+    /// The channels of the input, the filter and the bias agree.
+    CHANNELS = "Circle/channels", Warning;
+}
+
+pub(super) fn install(dialect: &mut Behaviour) {
+    dialect.constraints(CONSTRAINTS);
+    dialect.rule(&["conv_2d"], convolution);
+    dialect.rule(&["depthwise_conv_2d"], depthwise);
+    dialect.rule(&["transpose_conv"], transposed);
+    dialect.rule(&["average_pool_2d"], |op, cx| pool(op, cx, false));
+    dialect.rule(&["max_pool_2d"], |op, cx| pool(op, cx, true));
+}
+
+/// An attribute that the op lacks counts as 1.
+fn positive(op: &Op<'_>, cx: &mut Cx<'_>, is_verified: bool, name: &str) -> Option<i64> {
+    let value = op.attr(name).map_or(Some(1), ir::Attr::as_int)?;
+    cx.require(WINDOW.error_if(is_verified), value > 0, op.attr_span(name), || {
+        format!("`{name}` must be positive, not {value}")
+    })?;
+    Some(value)
+}
+
+/// The size of the result on axis 1 or 2.
+fn slide(op: &Op<'_>, cx: &mut Cx<'_>, is_verified: bool, axis: usize, kernel: Dim) -> Option<Dim> {
+    let input = op.operands.first()?;
+    let size = input.dim(axis);
+    let is_verified = is_verified && size.value().is_some() && kernel.value().is_some();
+    let [stride, dilation] = [["stride_h", "dilation_h_factor"], ["stride_w", "dilation_w_factor"]][axis - 1];
+    let (stride, dilation) = (positive(op, cx, is_verified, stride)?, positive(op, cx, is_verified, dilation)?);
+    let window = Window { kernel, stride, dilation, padding: (0.into(), 0.into()) };
+    if op.case("padding")? == "SAME" {
+        return Some(window.output_padded_to_fit(&size));
+    }
+    let travel = window.travel(&size);
+    if !travel.is_below(0) {
+        return Some(window.output(&size));
+    }
+    // The verifier rounds towards 0, and admits an empty result.
+    let is_negative = (travel + stride + stride).is_below(1);
+    let (name, extent) = (NHWC[axis], window.extent().explained());
+    let message = format!("on axis {axis} ({name}) the kernel covers {extent}, but the input has {size}");
+    cx.report(WINDOW.error_if(is_verified && is_negative), input.at(), message);
+    (!is_negative).then(|| Dim::from(0).named("positions of the kernel"))
+}
+
+fn image_result(op: &Op<'_>, cx: &mut Cx<'_>, is_verified: bool, kernel: [Dim; 2], channels: Dim) -> Option<()> {
+    let [height, width] = kernel;
+    let (height, width) = (slide(op, cx, is_verified, 1, height)?, slide(op, cx, is_verified, 2, width)?);
+    let batch = op.operands.first()?.dim(0).named("input");
+    cx.result_shape(RESULT_SHAPE.error_if(is_verified), 0, [batch, height, width, channels]).axis_names(NHWC);
+    Some(())
+}
+
+pub(super) fn require_bias(cx: &mut Cx<'_>, bias: &Value, channels: &Dim) -> Option<()> {
+    let is_shared = bias.rank() == Some(1) && !bias.dim(0).differs(1);
+    let channels = [channels.named("output channels")];
+    require_shape(cx, CHANNELS, Some(bias).filter(|_| !is_shared), &channels)
+}
+
+/// The filter is output channels, kernel, input channels.
+fn convolution(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let [input, filter, bias] = op.operands.first_chunk()?;
+    elements::keep(op, cx, false, input);
+    let [.., channels] = sizes::<4>(cx, OPERAND_SHAPE, input)?;
+    let [filters, height, width, taken] = sizes(cx, OPERAND_SHAPE, filter)?;
+    let is_verified = input.rank().is_some() && filter.rank().is_some();
+    image_result(op, cx, is_verified, [height, width], filters.named("filters"))?;
+    // A filter that takes a whole fraction of the channels makes groups.
+    let is_wrong = channels.modulo(&taken).differs(0) || filters.modulo(channels.floor_div(&taken)).differs(0);
+    cx.require(CHANNELS, !is_wrong, filter.at(), || {
+        format!("the {filters} filters of {filter} take {taken} channels each, but {input} has {channels}")
+    })?;
+    require_bias(cx, bias, &filters)
+}
+
+/// The filter is 1, kernel, output channels.
+fn depthwise(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let [input, filter, bias] = op.operands.first_chunk()?;
+    elements::keep(op, cx, false, input);
+    let [.., channels] = sizes::<4>(cx, OPERAND_SHAPE.warning(), input)?;
+    let [_, height, width, filters] = sizes(cx, OPERAND_SHAPE.warning(), filter)?;
+    require_size(cx, OPERAND_SHAPE.warning(), filter, 0, &1.into())?;
+    let multiplied = channels.named("input channels") * Dim::from(op.int("depth_multiplier")).named("depth_multiplier");
+    let filters = filters.named("filter").best(&require_size(cx, CHANNELS, filter, 3, &multiplied).unwrap_or_default());
+    image_result(op, cx, false, [height, width], filters.clone())?;
+    require_bias(cx, bias, &filters)
+}
+
+fn transposed(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let [output_shape, _, input] = op.operands.first_chunk()?;
+    elements::keep(op, cx, true, input);
+    let shape = naturals(cx, OPERAND_VALUE.warning(), output_shape)?;
+    cx.result_shape(RESULT_SHAPE, 0, shape).axis_names(NHWC);
+    Some(())
+}
+
+fn pool(op: &Op<'_>, cx: &mut Cx<'_>, verifies_element: bool) -> Option<()> {
+    let input = op.operands.first()?;
+    elements::keep(op, cx, verifies_element, input);
+    let [.., channels] = sizes::<4>(cx, OPERAND_SHAPE.warning(), input)?;
+    let kernel = [positive(op, cx, false, "filter_height")?, positive(op, cx, false, "filter_width")?];
+    image_result(op, cx, false, kernel.map(Dim::from), channels.named("input"))
+}
