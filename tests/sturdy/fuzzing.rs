@@ -1,0 +1,46 @@
+//! Mutated examples reach the scanner, the windows, every parser and every rule.
+
+use fastrand::Rng;
+use ide::{File, WindowSize, apply_edits};
+use tests::dice::{for_seeds, pick};
+
+use crate::mutations::{self, Edit};
+use crate::{SAMPLES, checked};
+
+fn survives(text: &str, dice: &mut Rng) {
+    let file = File::checked(text);
+    let diagnostics = file.diagnostics();
+    assert_eq!(diagnostics, checked(text, WindowSize(1)).diagnostics(), "windows matter in:\n{text}");
+    for diagnostic in &diagnostics {
+        assert_ne!(diagnostic.code, sema::INTERNAL.code, "in:\n{text}");
+        assert!(text.get(diagnostic.range.clone()).is_some(), "{diagnostic:?} in:\n{text}");
+    }
+    if let Some(diagnostic) = dice.choice(&diagnostics) {
+        for action in file.quick_fixes(diagnostic.range.clone()) {
+            assert_ne!(apply_edits(text, &file.edits(&action)), text, "`{}` changes nothing", action.title);
+        }
+    }
+    let at = dice.choice(text.match_indices('%').collect::<Vec<_>>()).map_or(0, |(at, _)| at);
+    assert!(file.hover(at).is_none_or(|hover| text.get(hover.range).is_some()), "in:\n{text}");
+}
+
+fn fuzz(seeds: u64, most_edits: usize, mutation: fn(&str, &mut Rng) -> Edit) {
+    for_seeds(seeds, |dice| {
+        let mut text = pick(dice, &SAMPLES).clone();
+        for _ in 0..dice.usize(1..=most_edits) {
+            let (range, inserted) = mutation(&text, dice);
+            text.replace_range(range, &inserted);
+        }
+        survives(&text, dice);
+    });
+}
+
+#[test]
+fn broken_text_is_survived() {
+    fuzz(500, 12, mutations::typing);
+}
+
+#[test]
+fn absurd_ops_are_survived() {
+    fuzz(1000, 4, mutations::absurd);
+}
