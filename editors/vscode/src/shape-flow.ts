@@ -1,0 +1,30 @@
+// What the server, the extension and the page tell each other about the ops around the cursor.
+
+interface Position {
+  line: number;
+  character: number;
+}
+
+export interface FlowNode {
+  id: string;
+  label: string;
+  range: { start: Position; end: Position };
+  fault: string | null;
+  isCursor: boolean;
+}
+
+export interface FlowEdge {
+  from: string;
+  to: string;
+  label: string;
+}
+
+/** The answer to `mlir-analyzer/shapeFlow`. */
+export interface ShapeFlow {
+  nodes: FlowNode[];
+  edges: FlowEdge[];
+}
+
+export type ToPage = { kind: "flow"; flow: ShapeFlow } | { kind: "notice"; text: string };
+
+export type FromPage = { kind: "ready" } | { kind: "jump"; to: Position };

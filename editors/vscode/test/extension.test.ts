@@ -1,0 +1,192 @@
+// One visit to VS Code, which is slow to start. Each test goes on from where the one before it ended.
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import * as path from "node:path";
+import { after, before, describe, it } from "node:test";
+
+import type { Locator } from "playwright-core";
+
+import { SERVER, Workbench } from "./workbench";
+
+const STALE = readFileSync("../../docs/examples/stale-padding.tosa.mlir", "utf8").replace(/^\/\/.*\n/gm, "");
+const MODEL = STALE.replace("2, 2, 2, 2", "1, 1, 1, 1");
+const MARKUP = "<img src=x onerror=alert(1)>";
+
+const code = new Workbench();
+const startsOfOwnServer = path.join(code.folder, "tools/starts");
+
+const running = () => code.statusItem(/mlir-analyzer [\d.]+ is running/);
+const squiggles = () => code.editor.locator(".squiggly-error");
+const op = (label: string) => code.webview.getByRole("button", { name: label });
+const log = (text: string) => code.page.locator(".output-view .view-line", { hasText: text }).first();
+const colourOf = (box: Locator) => box.evaluate((element) => getComputedStyle(element).color);
+
+let hasFailed = false;
+
+function step(name: string, body: () => Promise<void>): void {
+  it(name, async () => {
+    assert.equal(hasFailed, false, "an earlier test failed");
+    try {
+      await body();
+    } catch (error) {
+      hasFailed = true;
+      throw error;
+    } finally {
+      await code.screenshot(name.replace(/\W+/g, "-"));
+    }
+  });
+}
+
+function ownServerProcesses(): number[] {
+  return readFileSync(startsOfOwnServer, "utf8").trim().split("\n").map(Number);
+}
+
+describe("the extension in VS Code", () => {
+  before(async () => {
+    code.write("classify.mlir", MODEL);
+    code.write(
+      "markup.mlir",
+      `%0 = "acme.${MARKUP}"() : () -> !acme.t<"${MARKUP}">\n"acme.use"(%0) : (!acme.t<"${MARKUP}">) -> ()\n`,
+    );
+    code.write(
+      "tools/server",
+      `#!/bin/sh\n[ $# = 0 ] && echo $$ >>"${startsOfOwnServer}"\nexec "${SERVER}" "$@"\n`,
+      0o755,
+    );
+    code.configureWorkspace({ "mlir-analyzer.server.path": path.join(code.folder, "tools/server") });
+    await code.start(process.env.NEIGHBOUR_EXTENSION ?? "test/neighbour");
+  });
+  after(() => code.stop());
+
+  step("runs the bundled server, not the one that an untrusted workspace names", async () => {
+    await code.open("classify.mlir");
+    await code.statusItem(/Restricted Mode/).waitFor();
+    await running().waitFor();
+    assert.equal(existsSync(startsOfOwnServer), false);
+  });
+
+  step("colours ops, values and types apart", async () => {
+    const line = code.editor.locator(".view-line", { hasText: "tosa.pad" });
+    const colours = [];
+    for (const token of ["%padded", "tosa.pad", "tensor"]) {
+      colours.push(await colourOf(line.getByText(token, { exact: true }).first()));
+    }
+    assert.equal(new Set(colours).size, 3);
+  });
+
+  step("underlines the type that a new padding makes stale", async () => {
+    assert.equal(await squiggles().count(), 0);
+    await code.replace(MODEL, "1, 1, 1, 1", "2, 2, 2, 2");
+    await code.statusItem(/Errors: 1\b/).waitFor();
+    await squiggles().first().waitFor();
+  });
+
+  step("shows the inferred type on hover", async () => {
+    await code.goTo(STALE, "padded =");
+    await code.run("Show or Focus Hover");
+    await code.page.locator(".monaco-hover", { hasText: "tensor<1x36x36x3xf32>" }).waitFor();
+  });
+
+  step("draws the shape flow with the fault in red", async () => {
+    await code.page.keyboard.press("Escape");
+    await code.run("mlir-analyzer: Show shape flow");
+    await op("%padded = tosa.pad").and(code.webview.locator("[aria-current=true]")).waitFor();
+    await code.webview.locator(".type", { hasText: "1x36x36x3" }).waitFor();
+    const fault = code.webview.locator(".fault");
+    assert.match(await fault.innerText(), /tensor<1x36x36x3xf32>/);
+    assert.equal(await colourOf(fault), "rgb(241, 76, 76)");
+
+    const [pad, convolution] = [await op("tosa.pad").boundingBox(), await op("tosa.conv2d").boundingBox()];
+    assert.ok(pad && convolution && pad.y + pad.height < convolution.y, "an op lies above its user");
+  });
+
+  step("jumps to the op that is clicked", async () => {
+    await op("tosa.conv2d").click();
+    await code.cursorAt(STALE, "%features =");
+    await op("tosa.conv2d").and(code.webview.locator("[aria-current=true]")).waitFor();
+  });
+
+  step("redraws in a new theme", async () => {
+    code.configureWorkspace({ "workbench.colorTheme": "Light Modern" });
+    await code.webview.locator("body.vscode-light").waitFor();
+    assert.equal(await colourOf(code.webview.locator(".fault")), "rgb(229, 20, 0)");
+  });
+
+  step("applies the quick fix, and the shape flow follows", async () => {
+    await code.goTo(STALE, "34x34x3xf32>\n");
+    await code.run("Quick Fix...");
+    await code.page.locator(".action-widget .focused", { hasText: "tensor<1x36x36x3xf32>" }).waitFor();
+    await code.page.keyboard.press("Enter");
+    await code.statusItem(/No Problems/).waitFor();
+    await code.webview.locator(".type", { hasText: "1x34x34x8" }).first().waitFor();
+    await code.webview.locator(".fault").waitFor({ state: "detached" });
+  });
+
+  step("draws markup from a file as text, under a policy that runs no inline script", async () => {
+    await code.open("markup.mlir");
+    await op(`acme.${MARKUP}`).waitFor();
+    assert.equal(await code.webview.locator("img").count(), 0);
+    const hasRun = await code.webview.locator("body").evaluate((body) => {
+      body.append(Object.assign(document.createElement("script"), { textContent: "document.title = 'ran'" }));
+      return document.title === "ran";
+    });
+    assert.equal(hasRun, false);
+  });
+
+  step("logs the server's start and, on request, its messages", async () => {
+    await running().click();
+    await log("Running mlir-analyzer").waitFor();
+    code.configureWorkspace({ "mlir-analyzer.trace.server": "messages" });
+    await log("$/setTrace").waitFor();
+    code.configureWorkspace({ "mlir-analyzer.trace.server": "off" });
+  });
+
+  step("runs the workspace's server once the workspace is trusted", async () => {
+    await code.statusItem(/Restricted Mode/).click();
+    await code.page
+      .locator(".workspace-trust-editor")
+      .getByRole("button", { name: /^Trust\b/ })
+      .first()
+      .click();
+    await code.until(() => existsSync(startsOfOwnServer));
+    await code.open("classify.mlir");
+    await running().waitFor();
+  });
+
+  step("restarts the server on command and after a crash", async () => {
+    await code.run("mlir-analyzer: Restart server");
+    await code.until(() => ownServerProcesses().length === 2);
+    await running().waitFor();
+    const [first = NaN, second = NaN] = ownServerProcesses();
+    await code.until(() => !existsSync(`/proc/${String(first)}`));
+
+    process.kill(second, "SIGKILL");
+    await code.until(() => ownServerProcesses().length === 3);
+    await code.replace(MODEL, "%image, %padding", "%imago, %padding");
+    await code.statusItem(/Errors: 1\b/).waitFor();
+  });
+
+  step("says that the server is missing or wrong, and recovers", async () => {
+    const useServer = (server: string) => {
+      code.configureWorkspace({ "mlir-analyzer.server.path": server });
+    };
+    const notification = (text: RegExp) => code.page.locator(".notification-list-item", { hasText: text });
+    useServer("tools/absent");
+    await notification(/Cannot run the server .*absent": not found\. Correct the setting/).waitFor();
+    await code.statusItem(/not found/).waitFor();
+    await code.screenshot("missing-server");
+
+    useServer("cat");
+    await notification(/"cat" is not mlir-analyzer/).waitFor();
+
+    useServer("");
+    await running().waitFor();
+    await code.statusItem(/Errors: 1\b/).waitFor();
+  });
+
+  step("leaves the neighbouring extension its command", async () => {
+    await code.page.keyboard.press("F1");
+    await code.page.locator(".quick-input-box input").fill(">mlir restart");
+    await code.page.locator(".quick-input-list").getByText("mlir: Restart language server").waitFor();
+  });
+});

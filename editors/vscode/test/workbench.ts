@@ -1,0 +1,179 @@
+// Starts real VS Code (code-server, in Chromium) with the packaged extension, in a scratch folder.
+import { execFileSync, spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import * as path from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
+
+import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
+
+export const SERVER = path.resolve("../../target/debug/mlir-analyzer");
+
+// Generous, because only a failing test waits this long.
+const PATIENCE_MS = Number(process.env.PATIENCE ?? 120_000);
+
+const LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
+
+const QUIET_SETTINGS = {
+  "chat.disableAIFeatures": true,
+  "editor.minimap.enabled": false,
+  "editor.quickSuggestions": { other: "off", comments: "off", strings: "off" },
+  "editor.wordWrap": "on",
+  "editor.suggestOnTriggerCharacters": false,
+  "extensions.autoCheckUpdates": false,
+  "extensions.ignoreRecommendations": true,
+  "files.autoSave": "off",
+  "security.workspace.trust.banner": "never",
+  "security.workspace.trust.startupPrompt": "never",
+  "telemetry.telemetryLevel": "off",
+  "workbench.colorTheme": "Dark Modern",
+  "workbench.editor.useModal": "off",
+  "workbench.reduceMotion": "on",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.startupEditor": "none",
+};
+
+export class Workbench {
+  private readonly scratch = mkdtempSync(path.join(tmpdir(), "mlir-analyzer-"));
+  readonly folder = path.join(this.scratch, "project");
+  page!: Page;
+  private readonly settings: Record<string, string> = {};
+  private readonly cleanups: (() => unknown)[] = [];
+
+  /** Writes a file of the workspace. */
+  write(name: string, text: string, mode = 0o644): string {
+    const file = path.join(this.folder, name);
+    mkdirSync(path.dirname(file), { recursive: true });
+    writeFileSync(file, text, { mode });
+    return file;
+  }
+
+  configureWorkspace(settings: Record<string, string>): void {
+    Object.assign(this.settings, settings);
+    this.write(".vscode/settings.json", JSON.stringify(this.settings));
+  }
+
+  /** The workspace starts untrusted. `neighbour` is the folder of one more extension to install. */
+  async start(neighbour: string): Promise<void> {
+    const inScratch = (name: string) => path.join(this.scratch, name);
+    const [ours, theirs] = [inScratch("ours.vsix"), inScratch("theirs.vsix")];
+    execFileSync("npm", ["run", "package", "--", "--server", SERVER, "--out", ours]);
+    execFileSync(
+      "vsce",
+      ["package", "--no-dependencies", "--allow-missing-repository", "--skip-license", "-o", theirs],
+      {
+        cwd: neighbour,
+      },
+    );
+    this.write("../data/User/settings.json", JSON.stringify(QUIET_SETTINGS));
+
+    const folders = ["--config", inScratch("config.yaml"), "--user-data-dir", inScratch("data")];
+    folders.push("--extensions-dir", inScratch("extensions"));
+    const env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: this.scratch };
+    execFileSync("code-server", [...folders, "--install-extension", ours, "--install-extension", theirs], { env });
+    const address = await this.serve(folders, env);
+
+    const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+    const browser = await chromium.launch({ executablePath, args: [LOOPBACK_ONLY] });
+    this.cleanups.push(() => browser.close());
+    this.page = await browser.newPage({ viewport: { width: 1440, height: 760 } });
+    this.page.setDefaultTimeout(PATIENCE_MS);
+    await this.page.goto(`${address}?folder=${this.folder}`);
+    await this.page.locator(".explorer-item").first().waitFor();
+  }
+
+  private async serve(folders: string[], env: NodeJS.ProcessEnv): Promise<string> {
+    const flags = ["--auth", "none", "--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check"];
+    const child = spawn("code-server", [...folders, ...flags], {
+      env,
+      detached: true,
+      stdio: ["ignore", "pipe", "ignore"],
+    });
+    this.cleanups.push(() => child.pid !== undefined && process.kill(-child.pid, "SIGKILL"));
+    for await (const line of createInterface(child.stdout)) {
+      const address = /listening on (http:\S+)/.exec(line)?.[1];
+      if (address === undefined) continue;
+      setImmediate(() => child.stdout.resume());
+      return address;
+    }
+    throw new Error("code-server ended before it listened");
+  }
+
+  async stop(): Promise<void> {
+    for (const cleanup of this.cleanups.reverse()) await cleanup();
+    rmSync(this.scratch, { recursive: true, maxRetries: 10 });
+  }
+
+  get editor(): Locator {
+    return this.page.locator(".editor-instance .monaco-editor").first();
+  }
+
+  get webview(): FrameLocator {
+    return this.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
+  statusItem(label: RegExp): Locator {
+    return this.page.locator(".statusbar").getByRole("button", { name: label });
+  }
+
+  async open(name: string): Promise<void> {
+    await this.page.locator(".explorer-item", { hasText: name }).dblclick();
+    await this.page.locator(`.monaco-editor[data-uri$="${name}"] .view-line`).first().waitFor();
+  }
+
+  async run(command: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.page.locator(".quick-input-box input").fill(`>${command}`);
+    await this.choose(command);
+  }
+
+  async choose(entry: string): Promise<void> {
+    await this.page.locator(".quick-input-list .label-name").getByText(entry, { exact: true }).first().click();
+  }
+
+  /** Puts the cursor at the start of `part`, which `text`, the file's content, holds. */
+  async goTo(text: string, part: string): Promise<void> {
+    const { line, column } = placeOf(text, part);
+    await this.editor
+      .locator(".view-line")
+      .first()
+      .click({ position: { x: 1, y: 1 } });
+    await this.page.keyboard.press("Control+g");
+    await this.page.locator(".quick-input-box input").fill(`:${line}:${column}`);
+    await this.page.locator(".quick-input-list").getByText(`line ${line}`).waitFor();
+    await this.page.keyboard.press("Enter");
+    await this.cursorAt(text, part);
+  }
+
+  async replace(text: string, part: string, replacement: string): Promise<void> {
+    await this.goTo(text, part);
+    for (let left = part.length; left > 0; left--) await this.page.keyboard.press("Shift+ArrowRight");
+    await this.page.keyboard.insertText(replacement);
+  }
+
+  /** Waits for something outside the page. */
+  async until(condition: () => boolean): Promise<void> {
+    const deadline = Date.now() + PATIENCE_MS;
+    while (!condition()) {
+      if (Date.now() > deadline) throw new Error(`timed out waiting for ${String(condition)}`);
+      await setTimeout(50);
+    }
+  }
+
+  async cursorAt(text: string, part: string): Promise<void> {
+    const { line, column } = placeOf(text, part);
+    await this.statusItem(new RegExp(`Ln ${line}, Col ${column}\\b`)).waitFor();
+  }
+
+  async screenshot(name: string): Promise<void> {
+    await this.page.screenshot({ path: `screenshots/${name}.png` });
+  }
+}
+
+function placeOf(text: string, part: string): { line: string; column: string } {
+  const offset = text.indexOf(part);
+  if (offset < 0) throw new Error(`the file has no ${part}`);
+  const before = text.slice(0, offset);
+  return { line: String(before.split("\n").length), column: String(offset - before.lastIndexOf("\n")) };
+}
