@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Sets up Neovim and Helix as the manual says, in a scratch folder, and tests them.
+# Needs nvim, hx and mlir-analyzer on PATH.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export XDG_CONFIG_HOME=$scratch/config XDG_DATA_HOME=$scratch/data XDG_STATE_HOME=$scratch/state
+export XDG_CACHE_HOME=$scratch/cache
+
+editors/neovim/install-grammar.sh
+echo 'vim.opt.runtimepath:append("editors/neovim")' >"$scratch/init.lua"
+nvim --headless -n -u "$scratch/init.lua" -l tests/editors/neovim.lua
+
+editors/helix/install-grammar.sh
+cp editors/helix/languages.toml "$XDG_CONFIG_HOME/helix"
+hx --health mlir | tee "$scratch/health"
+for line in '✓.*mlir-analyzer' 'Tree-sitter parser:.*✓' 'Highlight queries:.*✓'; do
+  grep -q "$line" "$scratch/health"
+done
