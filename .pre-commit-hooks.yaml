@@ -1,0 +1,8 @@
+- id: mlir-analyzer
+  name: mlir-analyzer
+  description: Checks the types and shapes in MLIR files.
+  entry: mlir-analyzer check
+  language: python
+  files: \.mlir$
+  # One process already uses every core.
+  require_serial: true
