@@ -127,8 +127,14 @@ impl<'a> Checker<'a, '_> {
         // After a fault, later ops go on from the declared types.
         let is_sound =
             !is_spoilt && outcome.findings.iter().all(|finding| finding.code == codes::UNKNOWN_ATTRIBUTE.code);
-        for (result, inferred) in op.results.iter_mut().zip(&outcome.inferred).filter(|_| is_sound) {
-            adopt(result, inferred);
+        let is_accepted = !is_spoilt && outcome.findings.iter().all(|finding| finding.severity < Severity::Error);
+        for (result, inferred) in op.results.iter_mut().zip(&outcome.inferred) {
+            if is_sound {
+                adopt(result, inferred);
+            } else if is_accepted {
+                // The verifiers of its users still look into a constant.
+                adopt(result, &Inferred { constant: inferred.constant.clone(), ..Inferred::default() });
+            }
         }
         for (symbol, value) in outcome.learned {
             if value.symbols().into_iter().chain([&symbol]).all(|symbol| symbol.depth <= depth) {
