@@ -4,6 +4,8 @@ mod syntax;
 
 use sema::{Behaviour, Cx, DialectSpec, Op};
 
+use crate::onnx;
+
 pub const DIALECT: DialectSpec =
     DialectSpec { name: "func", tables: &[include_str!("table.json"), include_str!("table.llvm19.json")], install };
 
@@ -26,7 +28,7 @@ fn install(dialect: &mut Behaviour) {
     dialect.rule(&["func"], function);
     dialect.on_region(&["func"], |function, region, arguments| {
         crate::stablehlo::jax::name_arguments(function, arguments);
-        crate::onnx::function::name_sizes(function, region, arguments)
+        onnx::function::name_sizes(function, region, arguments)
     });
     dialect.rule(&["call"], calls::call);
     dialect.rule(&["call_indirect"], calls::call_indirect);
@@ -46,14 +48,16 @@ fn function(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         });
     }
     cx.require_passes(ENTRY_BLOCK, &body.args, op.span, &inputs, "the signature")?;
-    for exit in body.exits.iter().filter(|exit| exit.name == "func.return") {
-        if let Some(returned) = &exit.operands {
-            let passing = passing::Passing { values: returned, name: exit.span, head: exit.head };
-            passing.require(RETURN, (&results, "the signature"), true, cx);
+    for (exit, returned) in body.exits.iter().filter_map(|exit| Some((exit, exit.operands.as_ref()?))) {
+        let (constraint, values) = match exit.name.as_str() {
+            "func.return" => (RETURN, returned),
+            "onnx.Return" => (onnx::RETURN, &onnx::function::generalized(returned, &results)),
+            _ => continue,
+        };
+        let passing = passing::Passing { values, name: exit.span, head: exit.head };
+        if passing.require(constraint, (&results, "the signature"), true, cx).is_some() {
+            onnx::function::check_result_names(op, returned, cx);
         }
-    }
-    for exit in body.exits.iter().filter(|exit| exit.name == "onnx.Return") {
-        crate::onnx::function::check_return(exit, &results, cx);
     }
     Some(())
 }

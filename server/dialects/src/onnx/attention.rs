@@ -49,7 +49,7 @@ fn by_head(op: &Op<'_>, cx: &mut Cx<'_>, value: &Value, rank: usize, heads: &str
 fn attention(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (query, key, value) = (op.operand("Q")?, op.operand("K")?, op.operand("V")?);
     check_form(op, cx, query)?;
-    keeps_element(cx, named(op, &["Q", "K", "past_key"]));
+    keeps_element(op, cx, named(op, &["Q", "K", "past_key"]));
     let constraint = OPERAND_SHAPE.warning();
     let ranked = [query, key, value].into_iter().find(|value| value.rank().is_some())?;
     rank_within(cx, constraint, ranked, 3..=4)?;
@@ -84,6 +84,7 @@ fn attention(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     optional_result(op, cx, 2, Some(&cache(&total, &value_size)), Some(value.element()));
     let mut scores = [batch, heads, length, total];
     optional_result(op, cx, 3, Some(&scores), Some(query.element()));
+    require_shape(cx, constraint, given(op, "nonpad_kv_seqlen"), &scores[..1])?;
     // A mask may be shorter than the keys.
     scores[3] = Dim::UNKNOWN;
     require_stretches(cx, BROADCAST.warning(), given(op, "attn_mask"), &scores)

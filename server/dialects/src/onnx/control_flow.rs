@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use ir::{Attr, Dim, Shape, Type};
-use sema::{Behaviour, Constraint, Cx, Facts, Op, Region, Value, counted};
+use sema::{Behaviour, Constraint, Cx, Facts, Guard, Op, Region, Value, counted};
 
 use super::operands::{given, named, optional_result, require_size};
 use super::sequences::member;
@@ -9,6 +9,7 @@ use super::{ATTRIBUTE, AXIS, OPERAND_SHAPE, REGION, RESULT_ELEMENT};
 use crate::shared::axes::wrapped_axis;
 
 pub fn install(dialect: &mut Behaviour) {
+    dialect.guard(&["If"], |op, region| op.operands.first().map_or(Guard::Open, |flag| flag.guard(region == 0)));
     dialect.rule(&["If"], branch);
     dialect.on_region(&["Loop"], enter_loop);
     dialect.rule(&["Loop"], repeat);
@@ -72,7 +73,7 @@ fn tensor_element(value: &Value) -> Option<&Type> {
 }
 
 /// The sizes that two shapes of one rank have in common.
-fn common(a: &[Dim], b: &[Dim]) -> Option<Shape> {
+pub fn common(a: &[Dim], b: &[Dim]) -> Option<Shape> {
     let size = |(a, b): (&Dim, &Dim)| if a.same(b) == Some(true) { a.clone() } else { Dim::UNKNOWN };
     (a.len() == b.len()).then(|| a.iter().zip(b).map(size).collect())
 }

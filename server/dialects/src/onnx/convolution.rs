@@ -3,24 +3,25 @@ use sema::{Behaviour, Constraint, Cx, Op, Value};
 
 use super::attributes::positive;
 use super::operands::{
-    ANY_RANK, either, given, image_result, keeps_element, rank_within, require_shape, require_size, sizes,
+    ANY_RANK, either, given, image_result, keeps_element, named, rank_within, require_named_size, require_scalar,
+    require_shape, require_size, sizes,
 };
 use super::sliding::{Sliding, list};
-use super::{ATTRIBUTE, CHANNELS, OPERAND_SHAPE, RESULT_ELEMENT, RESULT_SHAPE, UNSUPPORTED, WINDOW};
+use super::{ATTRIBUTE, CHANNELS, ELEMENT_TYPES, OPERAND_SHAPE, RESULT_ELEMENT, RESULT_SHAPE, UNSUPPORTED, WINDOW};
 use crate::shared::window::{dilated, padded};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["Conv"], |op, cx| {
-        keeps_element(cx, &op.operands);
+        keeps_element(op, cx, &op.operands);
         convolve(op, cx, op.operand("X")?, op.operand("W")?).map(drop)
     });
     dialect.rule(&["ConvInteger"], |op, cx| {
         cx.result_element(RESULT_ELEMENT, 0, &Type::int(32));
-        convolve(op, cx, op.operand("x")?, op.operand("w")?).map(drop)
+        convolve_quantized(op, cx)
     });
     dialect.rule(&["QLinearConv"], |op, cx| {
-        keeps_element(cx, op.operand("y_zero_point"));
-        convolve(op, cx, op.operand("x")?, op.operand("w")?).map(drop)
+        keeps_element(op, cx, op.operand("y_zero_point"));
+        convolve_quantized(op, cx)
     });
     dialect.rule(&["DeformConv"], deformable);
     dialect.rule(&["ConvTranspose"], transposed);
@@ -28,6 +29,8 @@ pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["Col2Im"], columns_to_image);
     dialect.rule(&["UpsampleAndPad"], upsample_and_pad);
 }
+
+const CHANNEL_AXIS: (usize, Option<&str>) = (1, Some("C"));
 
 /// What a convolution and its transpose have in common.
 struct Convolution {
@@ -49,10 +52,10 @@ impl Convolution {
         cx.require_rank(shape_constraint, input, rank)?;
         let mut kernel: Shape = (2..rank).map(|axis| weight.dim(axis)).collect();
         if op.written("kernel_shape").is_some() {
-            for (axis, size) in list(op, cx, window, "kernel_shape", rank - 2, 1)?.into_iter().enumerate() {
-                kernel[axis] =
-                    require_size(cx, window, weight, axis + 2, &Dim::from(size).named("kernel_shape"))?.plain();
-            }
+            // Where the two differ, the attribute counts.
+            kernel = list(op, cx, window, "kernel_shape", rank - 2, 1)?.into_iter().map(Dim::from).collect();
+            let mut sizes = kernel.iter().zip(2..);
+            sizes.all(|(size, axis)| require_size(cx, window, weight, axis, &size.named("kernel_shape")).is_some());
         }
         cx.require(window, !kernel.iter().any(|size| size.is(0)), weight.at(), || {
             format!("the kernel {weight} is empty")
@@ -72,20 +75,27 @@ impl Convolution {
         })
     }
 
+    fn check_channels(&self, cx: &mut Cx<'_>, input: &Value, weight: &Value) -> Option<()> {
+        self.require_shared(cx, self.channels(), weight, 0)?;
+        let channels = weight.dim(1).named("weight's channels") * &self.groups;
+        require_named_size(cx, self.channels(), input, CHANNEL_AXIS, &channels)?;
+        self.require_shared(cx, self.channels(), input, 1)
+    }
+
     /// Demands one bias for each output channel, and returns their number.
-    fn biased(&self, op: &Op<'_>, cx: &mut Cx<'_>, channels: Dim) -> Option<Dim> {
-        let Some(bias) = given(op, "B") else { return Some(channels) };
+    fn biased(&self, op: &Op<'_>, cx: &mut Cx<'_>, channels: &Dim) -> Option<Dim> {
+        let Some(bias) = given(op, "B") else { return Some(channels.clone()) };
         cx.require_rank(OPERAND_SHAPE.error_if(self.is_verified), bias, 1)?;
-        require_size(cx, self.channels(), bias, 0, &channels)
+        require_size(cx, self.channels(), bias, 0, channels)
     }
 }
 
 fn convolve(op: &Op<'_>, cx: &mut Cx<'_>, input: &Value, weight: &Value) -> Option<(Shape, Sliding)> {
     let conv = Convolution::read(op, cx, input, weight)?;
-    conv.require_shared(cx, conv.channels(), weight, 0)?;
-    require_size(cx, conv.channels(), input, 1, &(weight.dim(1).named("weight's channels") * &conv.groups))?;
-    conv.require_shared(cx, conv.channels(), input, 1)?;
-    let channels = conv.biased(op, cx, weight.dim(0).named("filters"))?;
+    // The result follows even where the channels are at fault.
+    let filters = weight.dim(0).named("filters");
+    let channels =
+        conv.check_channels(cx, input, weight).and_then(|()| conv.biased(op, cx, &filters)).unwrap_or(filters);
     let mut shape = conv.sliding.output(op, cx, &conv.spatial)?;
     shape.insert_many(0, [input.dim(0).named("batch"), channels]);
     let is_rest_right = op.result().is_some_and(|result| (0..2).all(|axis| !result.dim(axis).differs(&shape[axis])));
@@ -93,8 +103,22 @@ fn convolve(op: &Op<'_>, cx: &mut Cx<'_>, input: &Value, weight: &Value) -> Opti
     Some((shape, conv.sliding))
 }
 
+/// The input and the result have one scale and zero point; the weight may have one for each filter.
+fn convolve_quantized(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let (input, weight) = (op.operand("x")?, op.operand("w")?);
+    convolve(op, cx, input, weight)?;
+    for single in named(op, &["x_scale", "x_zero_point", "y_scale", "y_zero_point"]) {
+        require_scalar(cx, OPERAND_SHAPE.warning(), Some(single))?;
+    }
+    for each in named(op, &["w_scale", "w_zero_point"]).filter(|value| value.element_count().differs(1)) {
+        require_shape(cx, OPERAND_SHAPE.warning(), Some(each), &[weight.dim(0).named("filters")])?;
+    }
+    cx.same_element(ELEMENT_TYPES, named(op, &["x", "x_zero_point"]))?;
+    cx.same_element(ELEMENT_TYPES, named(op, &["w", "w_zero_point"]))
+}
+
 fn deformable(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    keeps_element(cx, &op.operands);
+    keeps_element(op, cx, &op.operands);
     let (mut shape, sliding) = convolve(op, cx, op.operand("X")?, op.operand("W")?)?;
     let groups = Dim::from(positive(op, cx, ATTRIBUTE.warning(), "offset_group")?).named("offset groups");
     let taps = sliding.windows.iter().map(|window| window.kernel.named("kernel")).product::<Dim>() * groups;
@@ -106,10 +130,10 @@ fn deformable(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn transposed(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (input, weight) = (op.operand("X")?, op.operand("W")?);
-    keeps_element(cx, &op.operands);
+    keeps_element(op, cx, &op.operands);
     let conv = Convolution::read(op, cx, input, weight)?;
-    require_size(cx, conv.channels(), input, 1, &weight.dim(0).named("weight's channels"))?;
-    let channels = conv.biased(op, cx, weight.dim(1).named("filters") * &conv.groups)?;
+    require_named_size(cx, conv.channels(), input, CHANNEL_AXIS, &weight.dim(0).named("weight's channels"))?;
+    let channels = conv.biased(op, cx, &(weight.dim(1).named("filters") * &conv.groups))?;
     let mut shape = Shape::from_iter([input.dim(0).named("batch"), channels]);
     let rank = conv.spatial.len();
     if op.written("output_shape").is_some() {
@@ -140,7 +164,7 @@ fn transposed(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn image_to_columns(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("X")?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let (sliding, spatial) = super::pooling::read_pool(op, cx, input, true)?;
     let rows = sliding
         .windows
@@ -154,7 +178,7 @@ fn image_to_columns(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 fn columns_to_image(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, image_shape, block_shape] = op.operands.as_slice() else { return None };
     let constraint = OPERAND_SHAPE.warning();
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let [batch, rows, _] = sizes(cx, constraint, input)?;
     let (image, block) = (image_shape.ints()?, block_shape.ints()?);
     require_shape(cx, constraint, Some(block_shape), &[Dim::from(image.len() as i64).named("spatial axes")])?;
@@ -174,7 +198,7 @@ fn columns_to_image(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 /// Spreads the last axes out by their strides, and pads them.
 fn upsample_and_pad(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("X")?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let mut shape = input.shape()?;
     let pads = op.ints("pads");
     let count =

@@ -1,7 +1,7 @@
 //! Ops that work element by element. On small integer tensors they compute sizes too.
 
 use ir::{Dim, Shape, Signedness, Type};
-use sema::{Behaviour, Cx, Op, Value};
+use sema::{Behaviour, Comparison, Cx, Fix, Op, Safety, Value};
 
 use super::attributes::{int_within, one_of};
 use super::contents::{Contents, fill, has_contents, pass_on};
@@ -47,7 +47,7 @@ pub fn install(dialect: &mut Behaviour) {
 
 pub fn like_first(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operands.first()?;
-    cx.result_element(RESULT_ELEMENT, 0, input.element());
+    keeps_element(op, cx, [input]);
     keeps_shape(cx, input)
 }
 
@@ -119,14 +119,14 @@ fn quotient(a: Dim, b: Dim) -> Dim {
 }
 
 fn arithmetic(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    keeps_element(cx, &op.operands);
+    keeps_element(op, cx, &op.operands);
     let shape = broadcast(op, cx)?;
     let operation: fn(Dim, Dim) -> Dim = match op.name {
         "onnx.Add" | "onnx.Sum" => |a, b| a + b,
         "onnx.Sub" => |a, b| a - b,
         "onnx.Mul" => |a, b| a * b,
         "onnx.Div" => quotient,
-        "onnx.Min" => |a, b| a.min(b),
+        "onnx.Min" => |a, b| a.lesser(&b),
         "onnx.Max" => |a, b| a.max(b),
         "onnx.And" => |a, b| truth(ir::all([a, b].map(|value| value.value().map(|value| value != 0)))),
         "onnx.Or" => |a, b| truth(ir::any([a, b].map(|value| value.value().map(|value| value != 0)))),
@@ -143,6 +143,11 @@ fn comparison(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     cx.same_element(ELEMENT_TYPES, &op.operands);
     cx.result_element(RESULT_ELEMENT, 0, &Type::int(1));
     let shape = broadcast(op, cx)?;
+    if let ("onnx.Equal", [left, right]) = (op.name, op.operands.as_slice())
+        && [left, right].iter().all(|value| has_contents(value) && value.element_count().is(1))
+    {
+        cx.result_comparison(0, Comparison { left: left.int(), right: right.int(), is_equality: true });
+    }
     let operation: fn(Dim, Dim) -> Dim = match op.name {
         "onnx.Equal" => |a, b| truth(a.same(&b)),
         "onnx.Greater" => |a, b| truth(is_greater(&a, &b)),
@@ -168,19 +173,19 @@ fn modulo(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         op.attr_span("fmod"),
         || format!("onnx-mlir needs `fmod` to be {wanted} for {element}"),
     )?;
-    keeps_element(cx, &op.operands);
+    keeps_element(op, cx, &op.operands);
     let shape = broadcast(op, cx)?;
     compute(op, cx, &shape, |a, b| a.modulo(b))
 }
 
 fn power(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    keeps_element(cx, op.operand("X"));
+    keeps_element(op, cx, op.operand("X"));
     broadcast(op, cx).map(drop)
 }
 
 fn parametric_relu(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, slope] = op.operands.as_slice() else { return None };
-    keeps_element(cx, &op.operands);
+    keeps_element(op, cx, &op.operands);
     let mut shape = input.shape()?;
     require_stretches(cx, BROADCAST.error_if(slope.rank() > input.rank()), Some(slope), &shape)?;
     for (size, own) in shape.iter_mut().rev().zip(slope.shape().unwrap_or_default().iter().rev()) {
@@ -192,7 +197,7 @@ fn parametric_relu(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn select(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [condition, if_true, if_false] = op.operands.as_slice() else { return None };
-    keeps_element(cx, [if_true, if_false]);
+    keeps_element(op, cx, [if_true, if_false]);
     let shape = broadcast(op, cx)?;
     let (condition, if_true, if_false) = (Contents::known(condition)?, Contents::of(if_true)?, Contents::of(if_false)?);
     fill(cx, 0, &shape, |position| {
@@ -201,7 +206,7 @@ fn select(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 }
 
 fn clip(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    keeps_element(cx, &op.operands);
+    keeps_element(op, cx, &op.operands);
     keeps_shape(cx, op.operand("input")?);
     named(op, &["min", "max"]).try_for_each(|bound| require_scalar(cx, OPERAND_SHAPE.warning(), Some(bound)))
 }
@@ -223,7 +228,7 @@ fn classify(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 fn cast(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("input")?;
     let element = op.operand("target_type").map(Value::element).or(op.type_attr("to"))?;
-    cx.result_element(RESULT_ELEMENT.error_if(true), 0, element);
+    cx.result_element(RESULT_ELEMENT.error_if(true), 0, element).or_fix(target_fix(op));
     keeps_shape(cx, input)?;
     let convert = |value: Dim| match element.int_width() {
         Some(1) => truth(value.same(&0.into()).map(|is_zero| !is_zero)),
@@ -235,8 +240,17 @@ fn cast(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     Some(())
 }
 
+/// The fix that casts to the declared element type.
+fn target_fix(op: &Op<'_>) -> Option<Fix> {
+    let (to, declared) = (op.written("to").filter(|_| ir::is_explaining())?, op.result()?.element());
+    Some(Fix::edit(Safety::Suggestion, format!("Change `to` to {declared}"), vec![(to.span, declared.to_string())]))
+}
+
 fn identity(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let input = op.operand("input").filter(|input| input.ty.is_tensor())?;
+    let input = op.operand("input")?;
+    if !input.ty.is_tensor() {
+        return super::sequences::like_input(op, cx);
+    }
     like_first(op, cx)?;
     pass_on(cx, input)
 }

@@ -22,7 +22,7 @@ pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["Unique"], unique);
 }
 
-const REDUCTIONS: &[&str] = &["none", "add", "mul", "max", "min"];
+const REDUCTIONS: &[&str] = &["none", "add", "mul", "max", "min", "mean"];
 
 /// Demands that constant indices lie within the axes of `data` that they run through in turn.
 fn require_indices(
@@ -44,7 +44,7 @@ fn require_indices(
 
 fn gather(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [data, indices] = op.operands.as_slice() else { return None };
-    keeps_element(cx, [data]);
+    keeps_element(op, cx, [data]);
     let mut shape = named_shape(data)?;
     let axis = axis(op, cx, once_ranked(op, AXIS), shape.len())?;
     shape.remove(axis);
@@ -79,14 +79,14 @@ fn check_elements(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 }
 
 fn gather_elements(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    keeps_element(cx, op.operand("data"));
+    keeps_element(op, cx, op.operand("data"));
     keeps_shape(cx, op.operand("indices")?);
     check_elements(op, cx)
 }
 
 fn scatter_elements(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [data, indices, updates] = op.operands.as_slice() else { return None };
-    keeps_element(cx, [data, updates]);
+    keeps_element(op, cx, [data, updates]);
     keeps_shape(cx, data);
     advise_mode(op, cx, "reduction", REDUCTIONS);
     check_elements(op, cx)?;
@@ -117,7 +117,7 @@ fn addressed(op: &Op<'_>, cx: &mut Cx<'_>, data: &Value, indices: &Value) -> Opt
 
 fn gather_nd(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [data, indices] = op.operands.as_slice() else { return None };
-    keeps_element(cx, [data]);
+    keeps_element(op, cx, [data]);
     let (shape, indexed) = addressed(op, cx, data, indices)?;
     cx.result_shape(RESULT_SHAPE, 0, shape);
     require_indices(cx, INDEX, data, indices, indexed)
@@ -125,7 +125,7 @@ fn gather_nd(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn scatter_nd(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [data, indices, updates] = op.operands.as_slice() else { return None };
-    keeps_element(cx, [data, updates]);
+    keeps_element(op, cx, [data, updates]);
     keeps_shape(cx, data);
     advise_mode(op, cx, "reduction", REDUCTIONS);
     let (shape, indexed) = addressed(op, cx, data, indices)?;
@@ -154,7 +154,7 @@ fn selection(op: &Op<'_>, cx: &mut Cx<'_>, input: &Value, count: Dim) -> Option<
 
 fn compress(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, condition] = op.operands.as_slice() else { return None };
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let count = condition.const_ints().map(|flags| flags.into_iter().filter(|flag| *flag != 0).count() as i64);
     let (shape, _) = selection(op, cx, input, Dim::from(count).named("selected"))?;
     cx.result_shape(RESULT_SHAPE, 0, shape);
@@ -171,7 +171,7 @@ fn non_zero(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 fn unique(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("X")?;
     int_within(op, cx, ATTRIBUTE, "sorted", 0..=1)?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let (shape, candidates) = selection(op, cx, input, Dim::UNKNOWN)?;
     cx.result_shape(RESULT_SHAPE, 0, shape);
     for (index, size) in [(1, Dim::UNKNOWN), (2, candidates), (3, Dim::UNKNOWN)] {

@@ -41,7 +41,7 @@ fn differs_off_axis(a: &Value, b: &Value, axis: usize) -> bool {
 }
 
 fn concat(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    keeps_element(cx, &op.operands);
+    keeps_element(op, cx, &op.operands);
     let (shape, axis) = joined_shape(op, cx, true)?;
     cx.result_shape(RESULT_SHAPE, 0, &shape);
     op.operands.iter().any(has_contents).then_some(())?;

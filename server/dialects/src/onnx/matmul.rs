@@ -2,19 +2,21 @@ use ir::{Dim, Shape, Type};
 use sema::{Behaviour, Cx, Op, Value};
 
 use super::operands::{
-    ANY_RANK, given, keeps_element, named_shape, once_ranked, rank_within, require_shape, require_size,
-    require_stretches, sizes,
+    ANY_RANK, given, keeps_element, named, named_shape, once_ranked, rank_within, require_shape, require_size,
+    require_stretches, sizes, unknown_sizes,
 };
-use super::{BROADCAST, INNER_SIZE, OPERAND_SHAPE, RESULT_ELEMENT, RESULT_SHAPE};
+use super::{BROADCAST, ELEMENT_TYPES, INNER_SIZE, OPERAND_SHAPE, RESULT_ELEMENT, RESULT_SHAPE};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["MatMul"], |op, cx| {
-        keeps_element(cx, &op.operands);
+        keeps_element(op, cx, &op.operands);
         multiply(cx, op.operand("A")?, op.operand("B")?)
     });
     dialect.rule(&["QLinearMatMul"], |op, cx| {
-        keeps_element(cx, op.operand("y_zero_point"));
-        multiply(cx, op.operand("a")?, op.operand("b")?)
+        keeps_element(op, cx, op.operand("y_zero_point"));
+        multiply(cx, op.operand("a")?, op.operand("b")?)?;
+        cx.same_element(ELEMENT_TYPES, named(op, &["a", "a_zero_point"]))?;
+        cx.same_element(ELEMENT_TYPES, named(op, &["b", "b_zero_point"]))
     });
     dialect.rule(&["MatMulInteger"], integer);
     dialect.rule(&["Gemm"], gemm);
@@ -72,23 +74,32 @@ fn zero_point(op: &Op<'_>, cx: &mut Cx<'_>, matrix: &Value, zero_point: Option<&
     }
 }
 
+/// Since opset 29, A may be one row or a batch of matrices.
 fn gemm(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (a, b) = (op.operand("A")?, op.operand("B")?);
-    keeps_element(cx, &op.operands);
-    let mut matrix = |value: &Value, flag: &str| {
-        let [rows, columns] = sizes(cx, OPERAND_SHAPE.warning(), value)?;
-        Some(if op.flag(flag) { [columns, rows] } else { [rows, columns] })
-    };
-    let ([rows, left], [right, columns]) = (matrix(a, "transA")?, matrix(b, "transB")?);
-    require_inner(cx, (a, &left), (b, &right))?;
-    let shape = [rows.named(format_args!("rows of {a}")), columns.named(format_args!("columns of {b}"))];
+    keeps_element(op, cx, &op.operands);
+    rank_within(cx, OPERAND_SHAPE.warning(), a, 1..=ANY_RANK)?;
+    let [mut rows, mut columns] = sizes(cx, OPERAND_SHAPE.warning(), b)?;
+    if op.flag("transB") {
+        std::mem::swap(&mut rows, &mut columns);
+    }
+    // onnx-mlir compiles only a matrix.
+    let mut shape = named_shape(a).unwrap_or_else(|| unknown_sizes(op.result().and_then(Value::rank).unwrap_or(2)));
+    if let ([.., first, second], true) = (shape.as_mut_slice(), op.flag("transA")) {
+        std::mem::swap(first, second);
+    }
+    require_inner(cx, (a, &shape.pop()?), (b, &rows))?;
+    if let Some(rows) = shape.last_mut() {
+        *rows = rows.named(format_args!("rows of {a}"));
+    }
+    shape.push(columns.named(format_args!("columns of {b}")));
     cx.result_shape(RESULT_SHAPE, 0, &shape);
     require_stretches(cx, BROADCAST.warning(), given(op, "C"), &shape)
 }
 
 fn determinant(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("X")?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     rank_within(cx, OPERAND_SHAPE.warning(), input, 2..=ANY_RANK)?;
     let mut shape: Shape = named_shape(input)?;
     let (columns, rows) = (shape.pop()?, shape.pop()?);

@@ -61,7 +61,7 @@ fn one_hot_encoder(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn array_feature_extractor(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, indices] = op.operands.as_slice() else { return None };
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     // Implementations disagree on the rank that a list gives.
     let mut shape = named_shape(input).filter(|shape| shape.len() > 1)?;
     *shape.last_mut()? = indices.element_count().named("indices");

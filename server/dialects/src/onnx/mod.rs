@@ -77,6 +77,10 @@ sema::constraints! {
     EQUATION = "onnx.Einsum/equation", Error;
     /// A function returns values of the types that its signature says, or of more specific ones.
     RETURN = "onnx.Return/signature", Error;
+    /// Sizes that have one name in `onnx.dim_params` are equal, in the results as in the arguments.
+    SIZE_NAME = "onnx/size-name", Warning;
+    /// An entry point names a function of its module.
+    ENTRY_POINT = "onnx.EntryPoint/function", Warning;
 }
 
 fn install(dialect: &mut Behaviour) {
@@ -86,6 +90,7 @@ fn install(dialect: &mut Behaviour) {
     });
     // Older releases end the regions of If and Loop with it too.
     dialect.amend(&["Return"], |def| def.parents.clear());
+    dialect.rule(&["EntryPoint"], function::entry_point);
     for install_family in [
         attention::install,
         constants::install,

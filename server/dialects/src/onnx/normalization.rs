@@ -20,7 +20,7 @@ pub fn install(dialect: &mut Behaviour) {
         distinct_axes(cx, &op.ints("axes")?, op.operand("X")?.rank()?, op.attr_span("axes")).map(drop)
     });
     dialect.rule(&["LRN"], |op, cx| {
-        like_image(cx, op.operand("X")?);
+        like_image(op, cx, op.operand("X")?);
         positive(op, cx, ATTRIBUTE.warning(), "size").map(drop)
     });
     dialect.rule(&["BatchNormalization", "BatchNormalizationInferenceMode"], batch);
@@ -34,8 +34,8 @@ fn along_axis(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     axis(op, cx, AXIS.error_if(op.name != "onnx.SoftmaxV11"), op.operand("input")?.rank()?).map(drop)
 }
 
-fn like_image(cx: &mut Cx<'_>, input: &Value) -> Option<()> {
-    keeps_element(cx, [input]);
+fn like_image(op: &Op<'_>, cx: &mut Cx<'_>, input: &Value) -> Option<()> {
+    keeps_element(op, cx, [input]);
     image_result(cx, &named_shape(input)?);
     Some(())
 }
@@ -46,7 +46,7 @@ fn channels_of(input: &Value) -> Dim {
 
 fn batch(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (input, parameters) = op.operands.split_first()?;
-    like_image(cx, input);
+    like_image(op, cx, input);
     let channels = if input.rank() == Some(1) { 1.into() } else { channels_of(input) };
     parameters
         .iter()
@@ -59,7 +59,7 @@ fn batch(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 fn instance(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (input, parameters) = op.operands.split_first()?;
     let is_verified = input.rank().is_some();
-    like_image(cx, input);
+    like_image(op, cx, input);
     rank_within(cx, OPERAND_SHAPE, input, 3..=ANY_RANK)?;
     for parameter in parameters {
         require_shape(cx, CHANNELS.error_if(is_verified), Some(parameter), &[channels_of(input)])?;
@@ -70,7 +70,7 @@ fn instance(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn group(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (input, parameters) = op.operands.split_first()?;
-    like_image(cx, input);
+    like_image(op, cx, input);
     rank_within(cx, OPERAND_SHAPE.warning(), input, 2..=ANY_RANK)?;
     let (channels, groups) = (channels_of(input), positive(op, cx, ATTRIBUTE.warning(), "num_groups")?);
     cx.require(CHANNELS.warning(), !channels.modulo(groups).differs(0), input.at(), || {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use ir::{Dim, Shape, Type};
+use ir::{Dim, Shape, Size, Type};
 use itertools::Itertools;
 use sema::{Constraint, Cx, Op, Value};
 
@@ -46,13 +46,28 @@ pub fn sizes<const N: usize>(cx: &mut Cx<'_>, constraint: Constraint, value: &Va
 
 /// Demands the size of one axis, and returns the better known of the two.
 pub fn require_size(cx: &mut Cx<'_>, constraint: Constraint, value: &Value, axis: usize, size: &Dim) -> Option<Dim> {
+    require_named_size(cx, constraint, value, (axis, None), size)
+}
+
+/// As [`require_size`], for an axis that may have a name in the op's layout.
+pub fn require_named_size(
+    cx: &mut Cx<'_>,
+    constraint: Constraint,
+    value: &Value,
+    (axis, name): (usize, Option<&str>),
+    size: &Dim,
+) -> Option<Dim> {
     let own = value.dim(axis);
     if cx.unify(&own, size) {
         return Some(size.best(&own));
     }
-    cx.report(constraint, value.at(), format!("axis {axis} of {value} must be {}, not {own}", size.explained())).axis =
-        value.type_span.map(|_| axis);
+    let message = format!("{} of {value} must be {}, not {own}", axis_label(axis, name), size.explained());
+    cx.report(constraint, value.at(), message).axis = value.type_span.map(|_| axis);
     None
+}
+
+pub fn axis_label(axis: usize, name: Option<&str>) -> String {
+    name.map_or_else(|| format!("axis {axis}"), |name| format!("axis {axis} ({name})"))
 }
 
 /// Demands a shape of an operand, if it is given.
@@ -83,8 +98,16 @@ pub fn require_stretches(cx: &mut Cx<'_>, constraint: Constraint, value: Option<
     })
 }
 
+/// Accelerators mark their own layouts with an encoding, and write `f16` there for what is `f32` elsewhere.
+fn has_own_layout(value: &Value) -> bool {
+    value.ty.shaped().is_some_and(|shaped| shaped.encoding.is_some())
+}
+
 /// Says that the result has the element type of these operands, which share one.
-pub fn keeps_element<'v>(cx: &mut Cx<'_>, values: impl IntoIterator<Item = &'v Value, IntoIter: Clone>) {
+pub fn keeps_element<'v>(op: &Op<'_>, cx: &mut Cx<'_>, values: impl IntoIterator<Item = &'v Value, IntoIter: Clone>) {
+    if op.operands.iter().chain(&op.results).any(has_own_layout) {
+        return;
+    }
     let mut values = values.into_iter().filter(|value| !value.ty.is_none());
     if cx.same_element(ELEMENT_TYPES, values.clone()).is_some()
         && let Some(first) = values.next()
@@ -100,13 +123,23 @@ pub fn named<'o>(op: &'o Op<'_>, names: &'o [&str]) -> impl Iterator<Item = &'o 
 
 /// Says the shape and the element type of a result that may be absent.
 pub fn optional_result(op: &Op<'_>, cx: &mut Cx<'_>, index: usize, shape: Option<&[Dim]>, element: Option<&Type>) {
-    if op.results.get(index).is_none_or(|result| result.ty.is_none()) {
-        return;
-    }
+    named_result(op, cx, index, shape, element, &[]);
+}
+
+/// As [`optional_result`], with names for the axes.
+pub fn named_result(
+    op: &Op<'_>,
+    cx: &mut Cx<'_>,
+    index: usize,
+    shape: Option<&[Dim]>,
+    element: Option<&Type>,
+    layout: &'static [&'static str],
+) {
+    let Some(result) = op.results.get(index).filter(|result| !result.ty.is_none()) else { return };
     if let Some(shape) = shape {
-        cx.result_shape(RESULT_SHAPE, index, shape);
+        cx.result_shape(RESULT_SHAPE, index, shape).axis_names(layout);
     }
-    if let Some(element) = element {
+    if let Some(element) = element.filter(|_| !has_own_layout(result)) {
         cx.result_element(RESULT_ELEMENT, index, element);
     }
 }
@@ -121,9 +154,9 @@ pub fn scalar_result(cx: &mut Cx<'_>) {
     cx.result_shape(RESULT_SHAPE, 0, Shape::new());
 }
 
-/// The sizes that the text declares for the result, where it has this rank and no `?`.
-pub fn declared_sizes(op: &Op<'_>, rank: usize) -> Option<Vec<i64>> {
-    op.result()?.ty.sizes().filter(|sizes| sizes.len() == rank)?.iter().copied().collect()
+/// The sizes that the text declares for the result, where it has this rank. Only fixes ask for them.
+pub fn declared_sizes<'o>(op: &'o Op<'_>, rank: usize) -> Option<&'o [Size]> {
+    op.result()?.ty.sizes().filter(|sizes| ir::is_explaining() && sizes.len() == rank)
 }
 
 /// A size of the result on which implementations of ONNX disagree: `usual`, unless the text declares `other`.

@@ -22,7 +22,7 @@ fn pad(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     if let Some(axes) = given(op, "axes").filter(|_| is_latest) {
         cx.report(UNSUPPORTED, axes.span, "onnx-mlir does not take `axes` here: give pads for every axis");
     }
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     advise_mode(op, cx, "mode", &["constant", "reflect", "edge", "wrap"][..3 + usize::from(is_latest)]);
     require_scalar(cx, OPERAND_SHAPE.warning(), filler.filter(|filler| !filler.element_count().is(0)));
     operand.map_or(Some(()), |operand| cx.require_rank(OPERAND_SHAPE.warning(), operand, 1))?;
@@ -47,9 +47,8 @@ fn pad(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
             format!("the pads crop axis {axis} to {}", shape[axis].explained())
         })?;
     }
-    let is_image = shape.len() == 4
-        && axes.len() == 4
-        && [before, after].iter().all(|side| side[..2].iter().all(|pad| pad.is(0)) && side[3] != 0.into());
+    let is_padded = |axis: usize| !before[axis].is(0) || !after[axis].is(0);
+    let is_image = shape.len() == 4 && given(op, "axes").is_none() && is_padded(3) && !(0..2).any(is_padded);
     let names = if is_image { channels_first(4) } else { &[] };
     cx.result_shape(RESULT_SHAPE, 0, &shape).axis_names(names).or_fix(pads_fix(op, input, &amounts));
     Some(())
@@ -84,7 +83,7 @@ fn pads_fix(op: &Op<'_>, input: &Value, amounts: &[Dim]) -> Option<Fix> {
 
 fn center_crop_pad(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, operand] = op.operands.as_slice() else { return None };
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let mut shape = named_shape(input)?;
     let axes = Axes::of(op).or_all(cx, shape.len())??;
     require_shape(cx, OPERAND_SHAPE.warning(), Some(operand), &[Dim::from(axes.len() as i64).named("axes")])?;

@@ -35,7 +35,7 @@ fn pool(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     cx.require(UNSUPPORTED, !(is_single_out && op.flag("storage_order")), op.attr_span("storage_order"), || {
         "onnx-mlir has no column-major `storage_order`".to_owned()
     })?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let (sliding, spatial) = read_pool(op, cx, input, is_single_out || op.name == "onnx.AveragePool")?;
     let mut shape = batch_and_channels(input);
     let is_rest_right = op.result().is_some_and(|result| (0..2).all(|axis| !result.dim(axis).differs(&shape[axis])));
@@ -47,7 +47,7 @@ fn pool(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn global_pool(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("X")?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     rank_within(cx, OPERAND_SHAPE.warning(), input, 2..=ANY_RANK)?;
     let mut shape = batch_and_channels(input);
     shape.resize(input.rank()?, Dim::from(1).named("pooled"));
@@ -57,7 +57,7 @@ fn global_pool(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn unpool(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("X")?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let (sliding, spatial) = read_pool(op, cx, input, false)?;
     cx.same_shape(OPERAND_SHAPE.warning(), [input, op.operand("I")?]);
     let mut shape = batch_and_channels(input);

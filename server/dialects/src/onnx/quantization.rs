@@ -26,13 +26,13 @@ fn check_parameters(op: &Op<'_>, cx: &mut Cx<'_>, is_verified: bool) -> Option<(
 }
 
 fn quantize(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    keeps_element(cx, given(op, "y_zero_point"));
+    keeps_element(op, cx, given(op, "y_zero_point"));
     check_parameters(op, cx, false)
 }
 
 fn dequantize(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (input, zero_point) = (op.operand("x")?, given(op, "x_zero_point"));
-    keeps_element(cx, op.operand("x_scale"));
+    keeps_element(op, cx, op.operand("x_scale"));
     cx.same_element(ELEMENT_TYPES, [input].into_iter().chain(zero_point));
     check_parameters(op, cx, true);
     let zero_point = zero_point.filter(|zero_point| zero_point.element().is_int(32))?;

@@ -1,14 +1,14 @@
 //! Ops that move or repeat elements.
 
 use ir::{Dim, Shape};
-use sema::{Behaviour, Cx, Op, Value, counted};
+use sema::{Behaviour, Cx, Fix, Op, Safety, Value, counted};
 
 use super::attributes::{int_within, one_of, positive};
 use super::contents::{Contents, fill};
 use super::elementwise::like_first;
 use super::operands::{
-    ANY_RANK, given, image_result, keeps_element, named_shape, once_ranked, rank_within, require_shape, sizes,
-    unknown_sizes,
+    ANY_RANK, declared_sizes, given, image_result, keeps_element, named_shape, once_ranked, rank_within, require_shape,
+    sizes, unknown_sizes,
 };
 use super::{ATTRIBUTE, AXIS, BROADCAST, OPERAND_SHAPE, OPERAND_VALUE, RESULT_SHAPE, UNSUPPORTED};
 use crate::shared::axes::{permute, wrapped_axis};
@@ -37,15 +37,26 @@ pub fn permuted(op: &Op<'_>, cx: &mut Cx<'_>, shape: &[Dim]) -> Option<(Shape, V
 
 fn transpose(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("data")?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let (shape, order) = permuted(op, cx, &input.shape()?)?;
-    cx.result_shape(RESULT_SHAPE, 0, &shape);
+    cx.result_shape(RESULT_SHAPE, 0, &shape).or_fix(order_fix(op, input));
     let contents = Contents::known(input)?;
     fill(cx, 0, &shape, |position| {
         let mut source = position.clone();
         order.iter().zip(position).for_each(|(axis, index)| source[*axis as usize] = index);
         contents.at(&source)
     })
+}
+
+/// The fix that orders the axes as the declared result has them. Axes of one size stay in their order.
+fn order_fix(op: &Op<'_>, input: &Value) -> Option<Fix> {
+    let (declared, written) = (declared_sizes(op, input.rank()?)?, op.written("perm")?);
+    let mut order = Vec::new();
+    for size in declared {
+        order.push((0..declared.len()).find(|axis| !order.contains(axis) && input.dim(*axis).value() == *size)?);
+    }
+    let edit = (written.span, format!("{order:?}"));
+    Some(Fix::edit(Safety::Suggestion, format!("Change `perm` to {order:?}"), vec![edit]))
 }
 
 /// The contents of an operand that holds sizes or counts.
@@ -62,7 +73,7 @@ pub fn naturals(cx: &mut Cx<'_>, operand: &Value) -> Option<Shape> {
 fn expand(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, operand] = op.operands.as_slice() else { return None };
     cx.require_rank(OPERAND_SHAPE, operand, 1)?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let target = naturals(cx, operand)?;
     let shape = cx.broadcast_shapes(BROADCAST.warning(), &named_shape(input)?, &target, operand.span)?;
     cx.result_shape(RESULT_SHAPE, 0, &shape);
@@ -72,7 +83,7 @@ fn expand(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn tile(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, operand] = op.operands.as_slice() else { return None };
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let shape = input.shape().or_else(|| Some(unknown_sizes(operand.ints()?.len())))?;
     let rank = Dim::from(shape.len() as i64).named(format_args!("rank of {input}"));
     require_shape(cx, OPERAND_SHAPE.warning(), Some(operand), &[rank])?;
@@ -88,7 +99,7 @@ fn tile(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 /// The sizes of the image, and that of a block.
 fn image_and_block(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<([Dim; 4], Dim)> {
     let input = op.operand("input")?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let image = sizes(cx, OPERAND_SHAPE, input)?.map(|size| size.named("input"));
     Some((image, Dim::from(positive(op, cx, once_ranked(op, ATTRIBUTE), "blocksize")?).named("blocksize")))
 }
@@ -132,7 +143,7 @@ fn shape_transform(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     cx.require(UNSUPPORTED, input.ty.has_static_shape(), input.at(), || {
         format!("onnx-mlir needs the shape of {input} to be static")
     })?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let shape = input.shape()?;
     if result.ty.has_static_shape() {
         same_count(cx, RESULT_SHAPE.error_if(true), &shape, &result.ty.shape()?, result.at())?;

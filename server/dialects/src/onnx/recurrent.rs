@@ -2,7 +2,7 @@ use ir::Dim;
 use sema::{Behaviour, Cx, Op};
 
 use super::attributes::{int_within, one_of};
-use super::operands::{given, named, optional_result, require_shape, require_size, sizes};
+use super::operands::{given, named, named_result, require_shape, sizes};
 use super::{ATTRIBUTE, ELEMENT_TYPES, OPERAND_SHAPE};
 
 pub fn install(dialect: &mut Behaviour) {
@@ -22,7 +22,7 @@ fn recurrent(op: &Op<'_>, cx: &mut Cx<'_>, gates: i64) -> Option<()> {
     let (steps, batch) = (steps.named("steps"), batch.named("batch"));
     let [_, rows, _] = sizes(cx, constraint, weight)?;
     let [_, recurrent_rows, _] = sizes(cx, constraint, recurrence)?;
-    let hidden = require_size(cx, constraint, recurrence, 2, &Dim::from(op.int("hidden_size")).named("hidden_size"))?;
+    let hidden = Dim::from(op.int("hidden_size")).best(&recurrence.dim(2));
     let hidden = hidden.best(&rows.best(&recurrent_rows).floor_div(gates)).named("hidden");
 
     let (all, state) = match is_batch_first {
@@ -30,8 +30,12 @@ fn recurrent(op: &Op<'_>, cx: &mut Cx<'_>, gates: i64) -> Option<()> {
         false => ([&steps, &directions, &batch, &hidden], [&directions, &batch, &hidden]),
     };
     let (all, state) = (all.map(Dim::clone), state.map(Dim::clone));
-    optional_result(op, cx, 0, Some(&all), Some(input.element()));
-    (1..3).for_each(|index| optional_result(op, cx, index, Some(&state), Some(input.element())));
+    let (all_names, state_names): (&[&str], &[&str]) = match is_batch_first {
+        true => (&["batch", "time", "direction", "hidden"], &["batch", "direction", "hidden"]),
+        false => (&["time", "direction", "batch", "hidden"], &["direction", "batch", "hidden"]),
+    };
+    named_result(op, cx, 0, Some(&all), Some(input.element()), all_names);
+    (1..3).for_each(|index| named_result(op, cx, index, Some(&state), Some(input.element()), state_names));
 
     let stacked = |count: i64, what: &str| Dim::from(count).named(what) * &hidden;
     let expected: [(&str, &[Dim]); 7] = [

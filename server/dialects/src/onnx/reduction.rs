@@ -17,7 +17,7 @@ pub fn install(dialect: &mut Behaviour) {
 fn reduce(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("data")?;
     let keeps_axes = op.flag("keepdims");
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let shape = match Axes::of(op) {
         Axes::Known(list, at) if !list.is_empty() => {
             let shape = input.shape()?;
@@ -52,7 +52,7 @@ fn extreme_index(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 fn top_k(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, k] = op.operands.as_slice() else { return None };
     rank_within(cx, OPERAND_SHAPE, k, 0..=1)?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let mut shape = named_shape(input)?;
     let axis = axis(op, cx, AXIS, shape.len())?;
     require_scalar(cx, OPERAND_SHAPE.warning(), Some(k))?;

@@ -37,7 +37,7 @@ fn copy_sizes(cx: &mut Cx<'_>, input: &Value, operand: &Value, entries: &[Dim]) 
 fn reshape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, operand] = op.operands.as_slice() else { return None };
     cx.require_rank(OPERAND_SHAPE, operand, 1)?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let entries = operand.ints()?;
     let mut target = if op.flag("allowzero") { entries.into() } else { copy_sizes(cx, input, operand, &entries)? };
     // One entry that is not known must take the elements that are left.
@@ -56,11 +56,16 @@ fn reshape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     pass_on(cx, input)
 }
 
-/// The fix that makes the declared result the new shape.
+/// The fix that makes the declared result the new shape, with -1 for a `?`.
 fn target_fix(op: &Op<'_>, input: &Value, operand: &Value, target: &[Dim]) -> Option<Fix> {
-    let declared = declared_sizes(op, target.len()).filter(|sizes| ir::is_explaining() && !sizes.contains(&0))?;
-    (input.element_count() == declared.iter().copied().product()).then_some(())?;
-    Fix::constant(format!("Change the new shape to {declared:?}"), op, operand, declared)
+    let declared = declared_sizes(op, target.len()).filter(|sizes| !sizes.contains(&Some(0)))?;
+    let (count, stated) = (input.element_count(), declared.iter().flatten().copied().product::<Dim>());
+    let fits = match declared.iter().filter(|size| size.is_none()).count() {
+        0 => count.same(&stated) == Some(true),
+        open => open == 1 && count.modulo(stated).is(0),
+    };
+    let sizes: Vec<_> = declared.iter().map(|size| size.unwrap_or(-1)).collect();
+    Fix::constant(format!("Change the new shape to {sizes:?}"), op, operand, sizes).filter(|_| fits)
 }
 
 /// The fix for a new shape that has a stale batch size in it.
@@ -76,7 +81,7 @@ fn open_first_axis(op: &Op<'_>, input: &Value, operand: &Value) -> Option<Fix> {
 
 fn flatten(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("input")?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let Some(shape) = input.shape() else {
         cx.result_shape(RESULT_SHAPE, 0, unknown_sizes(2));
         return None;
@@ -92,7 +97,7 @@ fn flatten(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn squeeze(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("data")?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let shape = named_shape(input)?;
     let kept: Shape = match Axes::of(op) {
         Axes::Absent if shape.iter().all(|size| size.is(1) || size.differs(1)) => {
@@ -117,7 +122,7 @@ fn squeeze(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn unsqueeze(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("data")?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let mut shape = named_shape(input)?;
     match Axes::of(op) {
         Axes::Known(list, at) => {

@@ -5,12 +5,12 @@ use sema::{Behaviour, Cx, Op, Value};
 
 use super::attributes::{Axes, advise_mode, int_within, one_of};
 use super::operands::{
-    ANY_RANK, either, given, image_result, keeps_element, named, named_shape, once_ranked, rank_within, require_shape,
-    require_size, sizes, unknown_sizes,
+    ANY_RANK, channels_first, either, given, image_result, keeps_element, named, named_shape, once_ranked, rank_within,
+    require_shape, require_size, sizes, unknown_sizes,
 };
 use super::rearranging::naturals;
 use super::sliding::list;
-use super::{ATTRIBUTE, OPERAND_SHAPE, OPERAND_VALUE, OPTIONAL, RESULT_SHAPE};
+use super::{ATTRIBUTE, OPERAND_SHAPE, OPERAND_VALUE, OPTIONAL, RESULT_SHAPE, UNSUPPORTED};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["Resize", "ResizeV10", "ResizeV11", "ResizeV13", "ResizeV18", "Upsample", "UpsampleV7"], resize);
@@ -22,7 +22,7 @@ pub fn install(dialect: &mut Behaviour) {
 
 fn resize(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("X")?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     // Exporters leave an operand out by passing an empty tensor.
     let present = |name: &str| given(op, name).filter(|value| !value.element_count().is(0));
     let (scales, sizes) = (present("scales"), present("sizes"));
@@ -37,7 +37,9 @@ fn resize(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     }
     advise_mode(op, cx, "mode", &["nearest", "linear", "cubic", "bilinear"]);
     advise_mode(op, cx, "nearest_mode", &["round_prefer_floor", "round_prefer_ceil", "floor", "ceil"]);
-    let mut shape = named_shape(input)?;
+    advise_mode(op, cx, "keep_aspect_ratio_policy", &["stretch", "not_larger", "not_smaller"]);
+    let listed_rank = || scales.or(sizes).filter(|_| op.written("axes").is_none())?.ints().map(|list| list.len());
+    let mut shape = named_shape(input).or_else(|| Some(unknown_sizes(listed_rank()?)))?;
     let axes = Axes::of(op).or_all(cx, shape.len())??;
     let old: Shape = axes.iter().map(|&axis| shape[axis].named("input")).collect();
     let count = [Dim::from(axes.len() as i64).named("axes")];
@@ -66,7 +68,9 @@ fn resize(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         }
     };
     axes.iter().zip(new.unwrap_or_else(|| unknown_sizes(axes.len()))).for_each(|(&axis, size)| shape[axis] = size);
-    cx.result_shape(RESULT_SHAPE, 0, shape);
+    let is_kept = |axis: usize| shape[axis] == input.dim(axis);
+    let is_image = shape.len() > 2 && is_kept(0) && is_kept(1) && !is_kept(shape.len() - 1);
+    cx.result_shape(RESULT_SHAPE, 0, &shape).axis_names(if is_image { channels_first(shape.len()) } else { &[] });
     Some(())
 }
 
@@ -110,13 +114,17 @@ fn grid_sample(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     int_within(op, cx, ATTRIBUTE.error_if(is_latest), "align_corners", 0..=1)?;
     one_of(op, cx, ATTRIBUTE.error_if(is_latest), "mode", modes)?;
     one_of(op, cx, ATTRIBUTE.error_if(is_latest), "padding_mode", &["zeros", "border", "reflection"])?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let constraint = if is_latest { once_ranked(op, OPERAND_SHAPE) } else { OPERAND_SHAPE.warning() };
     let ranked = if input.rank().is_some() { input } else { grid };
     let rank = ranked.rank()?;
     cx.require_rank(constraint, grid, rank)?;
     rank_within(cx, OPERAND_SHAPE.warning(), ranked, 3..=ANY_RANK)?;
     let batch = require_size(cx, constraint, grid, 0, &input.dim(0).named("batch"))?;
+    let [own, other] = [input, grid].map(|value| value.ty.sizes().and_then(|sizes| sizes.first().copied()));
+    cx.require(UNSUPPORTED, !is_latest || own.zip(other).is_none_or(|(own, other)| own == other), grid.at(), || {
+        format!("onnx-mlir needs the batch sizes of {input} and {grid} to be both static or both `?`")
+    })?;
     require_size(cx, constraint, grid, rank - 1, &Dim::from(rank as i64 - 2).named("spatial axes"))?;
     let spatial = (1..rank - 1).map(|axis| grid.dim(axis).named("grid"));
     image_result(cx, &[batch, input.dim(1).named("channels")].into_iter().chain(spatial).collect::<Shape>());
@@ -126,7 +134,7 @@ fn grid_sample(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 fn roi_align(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, regions, batch_indices] = op.operands.as_slice() else { return None };
     let constraint = OPERAND_SHAPE.error_if(input.rank().is_some() && batch_indices.rank().is_some());
-    keeps_element(cx, [input, regions]);
+    keeps_element(op, cx, [input, regions]);
     let [_, channels, _, _] = sizes(cx, constraint, input)?;
     let [count] = sizes(cx, constraint, batch_indices)?;
     let count = count.best(&regions.dim(0)).named("regions");
@@ -138,7 +146,7 @@ fn roi_align(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn max_roi_pool(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, regions] = op.operands.as_slice() else { return None };
-    keeps_element(cx, &op.operands);
+    keeps_element(op, cx, &op.operands);
     let [_, channels, _, _] = sizes(cx, OPERAND_SHAPE.warning(), input)?;
     let mut shape = Shape::from_iter([regions.dim(0).named("regions"), channels.named("channels")]);
     shape.extend(list(op, cx, ATTRIBUTE.warning(), "pooled_shape", 2, 1)?.into_iter().map(Dim::from));

@@ -1,9 +1,10 @@
 //! Sequences and optionals: `!onnx.Seq<T>` and `!onnx.Opt<T>`.
 
 use ir::{Container, Dim, Shape, Type, TypeKind};
-use sema::{Behaviour, Constraint, Cx, Op, Value};
+use sema::{Behaviour, Constraint, Cx, Fix, Op, Safety, Value};
 
 use super::attributes::{axis, data_type, int_within, string_type};
+use super::control_flow::common;
 use super::joining::require_parts;
 use super::operands::{given, optional_result, rank_within, require_scalar, scalar_result};
 use super::{ATTRIBUTE, AXIS, ELEMENT_TYPES, OPERAND_SHAPE, OPTIONAL, RESULT_ELEMENT, RESULT_SHAPE, SPLIT_SIZES};
@@ -12,13 +13,12 @@ pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["SequenceEmpty"], |op, cx| {
         holds(op, cx, RESULT_ELEMENT.error_if(true), &data_type(op.int("dtype").unwrap_or(1))?)
     });
-    dialect.rule(&["SequenceConstruct"], |op, cx| {
-        cx.same_element(ELEMENT_TYPES, &op.operands)?;
-        holds(op, cx, RESULT_ELEMENT, op.operands.first()?.element())
-    });
+    dialect.rule(&["SequenceConstruct"], construct);
     dialect.rule(&["SequenceInsert"], insert);
-    dialect
-        .rule(&["SequenceErase"], |op, cx| holds(op, cx, RESULT_ELEMENT, member(&op.operands.first()?.ty)?.element()));
+    dialect.rule(&["SequenceErase"], |op, cx| {
+        holds(op, cx, RESULT_ELEMENT, member(&op.operands.first()?.ty)?.element())?;
+        require_scalar(cx, OPERAND_SHAPE.warning(), given(op, "position"))
+    });
     dialect.rule(&["SequenceAt"], |op, cx| {
         take_member(op, cx);
         require_scalar(cx, OPERAND_SHAPE.warning(), op.operand("position"))
@@ -52,22 +52,57 @@ pub fn member(ty: &Type) -> Option<Type> {
     (name == "tensor").then(|| Type::shaped_of(Container::Tensor, sizes, element))
 }
 
-fn sequence_of(member: &Type) -> Type {
-    TypeKind::Dialect { name: "onnx.Seq".into(), body: Some(member.to_string().into()) }.into()
+/// The sequence or the optional that the op gives, with another member.
+fn result_holding(op: &Op<'_>, member: &Type) -> Option<Type> {
+    let TypeKind::Dialect { name, .. } = op.result()?.ty.kind() else { return None };
+    Some(TypeKind::Dialect { name: name.clone(), body: Some(member.to_string().into()) }.into())
 }
 
-/// Demands that the tensors of the resulting sequence have this element type.
+/// Reports that the result has another member than is declared.
+fn wrong_member(op: &Op<'_>, cx: &mut Cx<'_>, constraint: Constraint, member: &Type, reason: &str) -> Option<()> {
+    let (result, ty) = (op.result()?, result_holding(op, member)?);
+    cx.result_type(constraint.warning(), 0, &ty);
+    let finding = cx.report(constraint, result.at(), format!("{reason}: the result is {ty}"));
+    let title = format!("Change the type of {result} to {ty}");
+    finding.fix(Fix::retype(Safety::Safe, title, vec![(result.type_span?, ty)])).stop()
+}
+
+/// Demands that the tensors in the result have this element type.
 fn holds(op: &Op<'_>, cx: &mut Cx<'_>, constraint: Constraint, element: &Type) -> Option<()> {
-    let result = op.result()?;
-    let declared = member(&result.ty)?;
+    let declared = member(&op.result()?.ty).filter(Type::is_tensor)?;
     if !declared.element().differs(element) {
         return Some(());
     }
-    let ty = sequence_of(&declared.with_element(element.clone()));
-    let message = format!("the element type is {element}, not {}: the result is {ty}", declared.element());
-    let finding = cx.report(constraint, result.at(), message);
-    let title = format!("Change the type of {result} to {ty}");
-    finding.fix(sema::Fix::retype(sema::Safety::Safe, title, vec![(result.type_span?, ty)])).stop()
+    let reason = format!("the element type is {element}, not {}", declared.element());
+    wrong_member(op, cx, constraint, &declared.with_element(element.clone()), &reason)
+}
+
+/// Says the type of the tensors in the result.
+fn holds_tensors(op: &Op<'_>, cx: &mut Cx<'_>, shape: Option<Shape>, element: &Type) -> Option<()> {
+    holds(op, cx, RESULT_ELEMENT, element)?;
+    let (declared, shape) = (member(&op.result()?.ty)?, shape?);
+    let inferred = Type::tensor(shape.iter().map(Dim::value), element.clone());
+    if declared.shape_clashes(&inferred) {
+        return wrong_member(op, cx, RESULT_SHAPE, &inferred, &format!("it holds {inferred}, not {declared}"));
+    }
+    let stated = |axis: usize| *declared.sizes()?.get(axis)?;
+    let sizes = shape.iter().enumerate().map(|(axis, size)| size.value().or(stated(axis)));
+    cx.result_type(RESULT_SHAPE, 0, &result_holding(op, &Type::tensor(sizes, element.clone()))?);
+    Some(())
+}
+
+/// Says that the result holds what the first operand does.
+pub fn like_input(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let member = member(&op.operands.first()?.ty).filter(Type::is_tensor)?;
+    holds_tensors(op, cx, member.shape(), member.element())
+}
+
+fn construct(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    cx.same_element(ELEMENT_TYPES, &op.operands)?;
+    let (first, others) = op.operands.split_first()?;
+    let shared =
+        first.shape().and_then(|first| others.iter().try_fold(first, |shape, next| common(&shape, &next.shape()?)));
+    holds_tensors(op, cx, shared, first.element())
 }
 
 fn insert(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
@@ -122,28 +157,23 @@ fn part_size(cx: &mut Cx<'_>, split: &Value, whole: &Dim) -> Option<Dim> {
 
 fn split(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("input")?;
-    holds(op, cx, RESULT_ELEMENT, input.element());
-    let mut shape: Shape = input.shape()?;
+    let Some(mut shape) = input.shape() else { return holds(op, cx, RESULT_ELEMENT, input.element()) };
     let axis = axis(op, cx, AXIS, shape.len())?;
     match given(op, "split") {
         Some(split) => shape[axis] = part_size(cx, split, &shape[axis])?,
         None if int_within(op, cx, ATTRIBUTE, "keepdims", 0..=1)? == 1 => shape[axis] = 1.into(),
         None => _ = shape.remove(axis),
     }
-    let (result, part) = (op.result()?, Type::tensor(shape.iter().map(Dim::value), input.element().clone()));
-    let (declared, ty) = (member(&result.ty)?, sequence_of(&part));
-    cx.require(RESULT_SHAPE, !declared.shape_clashes(&part), result.at(), || {
-        format!("each part is {part}, not {declared}: the result is {ty}")
-    })?;
-    cx.result_type(RESULT_SHAPE, 0, &ty);
-    Some(())
+    holds_tensors(op, cx, Some(shape), input.element())
 }
 
 fn optional(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("input").filter(|input| !input.ty.is_unknown())?;
     cx.require(OPTIONAL, op.written("type").is_some() == input.ty.is_none(), op.span, || {
         "onnx.Optional needs either an input or the attribute `type`".to_owned()
-    })
+    })?;
+    let member = op.type_attr("type").cloned().or(Some(input.best_type())).filter(Type::is_tensor)?;
+    holds_tensors(op, cx, member.shape(), member.element())
 }
 
 fn require_optional(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

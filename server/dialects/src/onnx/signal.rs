@@ -46,7 +46,7 @@ fn require_parts(cx: &mut Cx<'_>, signal: &Value, parts: &Dim) -> Option<()> {
 
 fn transform(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("input")?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     rank_within(cx, OPERAND_SHAPE.warning(), input, 2..=ANY_RANK)?;
     let mut shape = named_shape(input)?;
     let (rank, parts) = (shape.len(), shape.pop()?);
@@ -78,7 +78,7 @@ fn transform(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn short_time_transform(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (signal, window) = (op.operand("signal")?, given(op, "window"));
-    keeps_element(cx, [signal].into_iter().chain(window));
+    keeps_element(op, cx, [signal].into_iter().chain(window));
     let [batch, samples, parts] = sizes(cx, OPERAND_SHAPE.warning(), signal)?;
     let stated = given(op, "frame_length").map(Value::int).unwrap_or_default();
     let length = cx.same_size(

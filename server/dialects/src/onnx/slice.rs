@@ -21,14 +21,7 @@ struct Cut {
 
 impl Cut {
     fn length(&self, size: &Dim) -> Dim {
-        match self.step {
-            // Position tables are cut to the length of the input this way.
-            Some(1) if self.start.is(0) && self.end.is_symbolic() && self.end.at_least(0) => {
-                self.end.lesser(size).named("end")
-            }
-            Some(step) => clamped_length(&size.plain(), &self.start, &self.end, step),
-            None => Dim::UNKNOWN,
-        }
+        self.step.map_or(Dim::UNKNOWN, |step| clamped_length(&size.plain(), &self.start, &self.end, step))
     }
 
     /// The index of the first element that is taken.
@@ -75,7 +68,7 @@ fn cuts(op: &Op<'_>, cx: &mut Cx<'_>, rank: usize) -> Option<Option<Vec<Cut>>> {
 
 fn slice(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("data")?;
-    keeps_element(cx, [input]);
+    keeps_element(op, cx, [input]);
     let mut shape = named_shape(input)?;
     let Some(cuts) = cuts(op, cx, shape.len())? else {
         cx.result_shape(RESULT_SHAPE, 0, unknown_sizes(shape.len()));
@@ -95,7 +88,7 @@ fn slice(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 /// The fix that moves the ends so that the result has its declared sizes.
 fn ends_fix(op: &Op<'_>, input: &Value, cuts: &[Cut], inferred: &[Dim]) -> Option<Fix> {
-    let declared = declared_sizes(op, inferred.len()).filter(|_| ir::is_explaining())?;
+    let declared = declared_sizes(op, inferred.len())?;
     let is_right = |axis: usize| !inferred[axis].differs(declared[axis]);
     (0..declared.len()).all(|axis| is_right(axis) || cuts.iter().any(|cut| cut.axis == axis)).then_some(())?;
     let end = |cut: &Cut| {
@@ -103,7 +96,7 @@ fn ends_fix(op: &Op<'_>, input: &Value, cuts: &[Cut], inferred: &[Dim]) -> Optio
             return cut.end.value();
         }
         let (size, step) = (input.dim(cut.axis).value()?, cut.step.filter(|step| *step > 0)?);
-        let end = (Dim::from(declared[cut.axis] - 1) * step + 1 + cut.first(size)?).value()?;
+        let end = (Dim::from(declared[cut.axis]? - 1) * step + 1 + cut.first(size)?).value()?;
         (0..=size).contains(&end).then_some(end)
     };
     let ends: Vec<_> = cuts.iter().map(end).collect::<Option<_>>()?;

@@ -1,11 +1,11 @@
 //! The attributes of a sliding window, which convolutions and pools share.
 
-use ir::{Dim, Shape};
+use ir::{Dim, Shape, Size};
 use sema::{Constraint, Cx, Fix, Op, Safety, counted};
 
 use super::WINDOW;
 use super::attributes::one_of;
-use super::operands::{declared_sizes, either};
+use super::operands::{axis_label, channels_first, declared_sizes};
 use crate::shared::window::Window;
 
 pub struct Sliding {
@@ -70,16 +70,13 @@ impl Sliding {
         let positions = |(axis, (window, input)): (usize, (&Window, &Dim))| {
             let size = match (self.pads_to_fit, op.flag("ceil_mode")) {
                 (true, _) => return Some(window.output_padded_to_fit(input)),
-                (false, true) => rounded_up(op, axis + 2, window, input),
+                (false, true) => rounded_up(window, input),
                 (false, false) => window.output(input),
             };
             cx.require(WINDOW.warning(), !size.is_below(1) || input.is(0), op.attr_span("kernel_shape"), || {
                 let padded = input + &window.padding.0 + &window.padding.1;
-                format!(
-                    "the kernel covers {} elements, but axis {} has {padded} with its pads",
-                    window.extent(),
-                    axis + 2
-                )
+                let axis = axis_label(axis + 2, channels_first(spatial.len() + 2).get(axis + 2).copied());
+                format!("the kernel covers {} elements, but {axis} has {padded} with its pads", window.extent())
             })?;
             Some(size)
         };
@@ -88,11 +85,10 @@ impl Sliding {
 
     /// The fix that pads the input so that the result has its declared sizes.
     pub fn padding_fix(&self, op: &Op<'_>, spatial: &[Dim]) -> Option<Fix> {
-        (ir::is_explaining() && op.case("auto_pad").is_none_or(|mode| mode == "NOTSET") && !op.flag("ceil_mode"))
-            .then_some(())?;
         let declared = declared_sizes(op, spatial.len() + 2)?;
-        let amounts = |((window, input), wanted): ((&Window, &Dim), &i64)| {
-            if window.output(input).is(*wanted) {
+        (op.case("auto_pad").is_none_or(|mode| mode == "NOTSET") && !op.flag("ceil_mode")).then_some(())?;
+        let amounts = |((window, input), wanted): ((&Window, &Dim), &Size)| {
+            if !window.output(input).differs(*wanted) {
                 return window.padding.0.value().zip(window.padding.1.value());
             }
             let (extent, missing) =
@@ -113,16 +109,12 @@ impl Sliding {
     }
 }
 
-/// ONNX drops a last window that starts behind the input, and onnx-mlir keeps it.
-fn rounded_up(op: &Op<'_>, axis: usize, window: &Window, input: &Dim) -> Dim {
+/// ONNX drops a last window that starts behind the input.
+fn rounded_up(window: &Window, input: &Dim) -> Dim {
     let all = window.output_rounded_up(input);
     let (last_start, end) = ((&all - 1) * window.stride, input + &window.padding.0);
     if window.extent().at_least(&window.padding.1 + window.stride) || last_start.is_below(&end) {
         return all;
     }
-    if last_start.at_least(&end) {
-        either(op, axis, &all - Dim::from(1).named("starts in the pad"), all)
-    } else {
-        Dim::UNKNOWN
-    }
+    if last_start.at_least(&end) { all - Dim::from(1).named("starts in the pad") } else { Dim::UNKNOWN }
 }

@@ -18,7 +18,7 @@ pub fn install(dialect: &mut Behaviour) {
 fn loss(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [scores, labels, _] = op.operands.as_slice() else { return None };
     let weights = given(op, "weight").or(given(op, "weights"));
-    keeps_element(cx, [scores].into_iter().chain(weights));
+    keeps_element(op, cx, [scores].into_iter().chain(weights));
     optional_result(op, cx, 1, named_shape(scores).as_deref(), Some(scores.element()));
     let is_reduced = one_of(op, cx, ATTRIBUTE.warning(), "reduction", &["none", "sum", "mean"])? != "none";
     match named_shape(labels) {
