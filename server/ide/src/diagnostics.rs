@@ -69,7 +69,7 @@ impl File {
     pub(crate) fn diagnostic(&self, finding: &Finding) -> Diagnostic {
         let document = self.analysis.document();
         let severity = self.settings.severity(finding).filter(|_| !self.is_expected(finding.span));
-        let links = finding.links.iter().map(|(span, label)| (document.file_range(*span), label.clone())).collect();
+        let links = self.links(finding).into_iter().map(|(span, label)| (document.file_range(span), label)).collect();
         Diagnostic {
             range: document.file_range(self.underlined(finding)),
             severity: severity.unwrap_or(Severity::Hint),

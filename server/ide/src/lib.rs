@@ -7,6 +7,7 @@ mod expectations;
 mod fixes;
 mod hover;
 mod markdown;
+mod origins;
 mod settings;
 
 use std::ops::Range;

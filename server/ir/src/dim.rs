@@ -7,8 +7,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::derivation::{Binding, Derivation, is_explaining};
-use crate::polynomial::{Factor, Polynomial};
-use crate::{Maybe, Size, Symbol};
+use crate::polynomial::{Factor, Operator, Polynomial, WasSize};
+use crate::{Maybe, Size, Symbol, SymbolKind};
 
 pub type Shape = SmallVec<[Dim; 4]>;
 
@@ -31,7 +31,7 @@ enum Form {
 
 impl PartialEq for Dim {
     fn eq(&self, other: &Self) -> bool {
-        self.form == other.form
+        self.form == other.form && self.former_sizes() == other.former_sizes()
     }
 }
 
@@ -55,7 +55,7 @@ impl From<&Dim> for Dim {
 
 impl From<Symbol> for Dim {
     fn from(symbol: Symbol) -> Self {
-        Dim::of(Some(Polynomial::of(Factor::Symbol(symbol))))
+        Dim::of(Some(Polynomial::of(Factor::Symbol(symbol, WasSize(false)))))
     }
 }
 
@@ -96,13 +96,13 @@ impl Dim {
 
     pub fn as_symbol(&self) -> Option<&Symbol> {
         let Form::Symbolic(polynomial) = &self.form else { return None };
-        if let Factor::Symbol(symbol) = polynomial.as_factor()? { Some(symbol) } else { None }
+        if let Factor::Symbol(symbol, _) = polynomial.as_factor()? { Some(symbol) } else { None }
     }
 
     pub fn symbols(&self) -> Vec<&Symbol> {
         let mut symbols = Vec::new();
         if let Form::Symbolic(polynomial) = &self.form {
-            polynomial.visit_symbols(&mut |symbol| symbols.push(symbol));
+            polynomial.visit_symbols(&mut |symbol, _| symbols.push(symbol));
         }
         symbols
     }
@@ -110,10 +110,34 @@ impl Dim {
     /// Puts in the value of each symbol for which `value_of` has one.
     pub fn substitute(&self, mut value_of: impl FnMut(&Symbol) -> Option<Dim>) -> Dim {
         let Form::Symbolic(polynomial) = &self.form else { return self.clone() };
-        Dim::of(polynomial.substitute(&mut |symbol| match value_of(symbol) {
+        Dim::of(polynomial.substitute(&mut |symbol, was_size| match value_of(symbol) {
             Some(value) => value.polynomial().map(Cow::into_owned),
-            None => Some(Polynomial::of(Factor::Symbol(symbol.clone()))),
+            None => Some(Polynomial::of(Factor::Symbol(symbol.clone(), was_size))),
         }))
+    }
+
+    /// The same integer, known to be the size of an axis. If it is a lone symbol, that is then never negative.
+    pub fn as_size(self) -> Dim {
+        match self.as_symbol().filter(|symbol| matches!(symbol.kind, SymbolKind::Scalar | SymbolKind::Element(_))) {
+            Some(symbol) => Dim::of(Some(Polynomial::of(Factor::Symbol(symbol.clone(), WasSize(true))))),
+            None => self,
+        }
+    }
+
+    /// Undoes [`Dim::as_size`], for a place that the tensor in question may not reach.
+    pub fn forget_signs(&mut self) {
+        if self.former_sizes() != 0 {
+            self.form = self.substitute(|symbol| Some(symbol.clone().into())).form;
+        }
+    }
+
+    /// A bit for each mention of a symbol.
+    fn former_sizes(&self) -> u64 {
+        let mut bits = 0;
+        if let Form::Symbolic(polynomial) = &self.form {
+            polynomial.visit_symbols(&mut |_, WasSize(was_size)| bits = bits << 1 | u64::from(was_size));
+        }
+        bits
     }
 
     /// A value that it is never below.
@@ -170,17 +194,18 @@ impl Dim {
         if knowledge(other) > knowledge(self) { other.clone() } else { self.clone() }
     }
 
-    /// Solves `self = other` for one symbol, the innermost that can be isolated.
+    /// Solves `self = other` for one symbol, the innermost that can be isolated. Names stay where they can, and `n = m + 2`
+    /// says more than `m = n - 2`.
     pub fn solve(&self, other: &Dim) -> Option<(Symbol, Dim)> {
         let difference = self.difference(other)?;
         let solutions = difference.terms().filter_map(|(factors, coefficient)| {
-            let [factor @ Factor::Symbol(symbol)] = factors else { return None };
+            let [factor @ Factor::Symbol(symbol, _)] = factors else { return None };
             let rest = difference.add(&Polynomial::of(factor.clone()), coefficient.checked_neg()?)?;
             let divides = rest.terms().all(|(_, other)| other.checked_rem(coefficient) == Some(0));
             let value = Dim::of(rest.floor_divide(&Polynomial::constant(coefficient.checked_neg()?)));
             (divides && !value.is_unknown() && !value.symbols().contains(&symbol)).then(|| (symbol.clone(), value))
         });
-        solutions.max_by_key(|(symbol, _)| (symbol.depth, symbol.kind != crate::SymbolKind::Named))
+        solutions.max_by_key(|(symbol, value)| (symbol.depth, symbol.kind != SymbolKind::Named, value.lower_bound()))
     }
 
     pub fn floor_div(&self, divisor: impl Into<Dim>) -> Dim {
@@ -226,13 +251,19 @@ impl Dim {
 
     /// As [`Dim::min`], but `min(a, b)` where either may be the lesser.
     pub fn lesser(&self, other: &Dim) -> Dim {
-        self.combine(other, |a, b| Some(a.min(b)), Polynomial::lesser)
+        self.combine(other, |a, b| Some(a.min(b)), |a, b| a.apply(Operator::Lesser, b))
+    }
+
+    /// As [`Dim::max`], but `max(a, b)` where either may be the greater.
+    pub fn greater(&self, other: &Dim) -> Dim {
+        self.combine(other, |a, b| Some(a.max(b)), |a, b| a.apply(Operator::Greater, b))
     }
 
     /// Whether it is the lesser of `other` and a size that is at least 1.
     pub fn is_capped(&self, other: &Dim) -> bool {
         let Form::Symbolic(polynomial) = &self.form else { return false };
-        let (Some(Factor::Lesser(pair)), Some(other)) = (polynomial.as_factor(), other.polynomial()) else {
+        let (Some(Factor::Binary(Operator::Lesser, pair)), Some(other)) = (polynomial.as_factor(), other.polynomial())
+        else {
             return false;
         };
         [(&pair.0, &pair.1), (&pair.1, &pair.0)]
@@ -264,6 +295,11 @@ impl Dim {
 
     pub fn has_derivation(&self) -> bool {
         self.derivation.is_some()
+    }
+
+    /// Whether its derivation has arithmetic.
+    pub fn is_computed(&self) -> bool {
+        self.derivation.as_ref().is_some_and(|derivation| !derivation.is_term)
     }
 
     /// `2 (input) + 1 (before) = 3`, or just the size where nothing is known of how it came about.

@@ -4,6 +4,7 @@
 
 mod affine;
 mod attribute;
+mod bounds;
 mod derivation;
 mod dim;
 mod polynomial;

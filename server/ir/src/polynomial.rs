@@ -1,5 +1,6 @@
-//! The normal form of a symbolic size: a sum of products of symbols and floor quotients.
+//! The normal form of a symbolic size: a sum of products of symbols, floor quotients, minima and maxima.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
@@ -29,15 +30,44 @@ pub enum SymbolKind {
     Element(u32),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+/// Whether an integer has been the size of an axis, and so is not negative. That does not make it another symbol, so
+/// all these compare equal.
+#[derive(Clone, Copy, Debug, Eq)]
+pub(crate) struct WasSize(pub bool);
+
+impl PartialEq for WasSize {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Ord for WasSize {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
+}
+
+impl PartialOrd for WasSize {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Operator {
+    Quotient,
+    Lesser,
+    Greater,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Factor {
-    Symbol(Symbol),
-    Quotient(Arc<(Polynomial, Polynomial)>),
-    Lesser(Arc<(Polynomial, Polynomial)>),
+    Symbol(Symbol, WasSize),
+    Binary(Operator, Arc<(Polynomial, Polynomial)>),
 }
 
 /// Products, each with its factors sorted, and their coefficients, none zero. The empty product is the constant term.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Polynomial(BTreeMap<Vec<Factor>, i64>);
 
 /// An expression with more symbols and terms than this counts as unknown.
@@ -73,14 +103,20 @@ impl Polynomial {
 
     fn parts(&self) -> usize {
         let parts = |factor: &Factor| match factor {
-            Factor::Symbol(_) => 1,
-            Factor::Quotient(pair) | Factor::Lesser(pair) => pair.0.parts() + pair.1.parts(),
+            Factor::Symbol(..) => 1,
+            Factor::Binary(_, pair) => pair.0.parts() + pair.1.parts(),
         };
         self.0.len() + self.0.keys().flatten().map(parts).sum::<usize>()
     }
 
-    fn add_term(&mut self, factors: Vec<Factor>, coefficient: i64) -> Option<()> {
-        let sum = self.0.remove(&factors).unwrap_or(0).checked_add(coefficient)?;
+    fn add_term(&mut self, mut factors: Vec<Factor>, coefficient: i64) -> Option<()> {
+        let (twins, before) = self.0.remove_entry(&factors).unwrap_or_default();
+        for (factor, twin) in factors.iter_mut().zip(twins) {
+            if matches!(twin, Factor::Symbol(_, WasSize(true))) {
+                *factor = twin;
+            }
+        }
+        let sum = before.checked_add(coefficient)?;
         self.0.extend((sum != 0).then_some((factors, sum)));
         Some(())
     }
@@ -117,18 +153,21 @@ impl Polynomial {
         }
     }
 
-    pub fn lesser(&self, other: &Polynomial) -> Option<Polynomial> {
+    pub fn apply(&self, operator: Operator, other: &Polynomial) -> Option<Polynomial> {
+        if operator == Operator::Quotient {
+            return self.floor_divide(other);
+        }
         let (a, b) = (self.max(other), self.min(other));
         for (low, high) in [(a, b), (b, a)] {
             if high.add(low, -1)?.lower_bound() >= Some(0) {
-                return Some(low.clone());
+                return Some(if operator == Operator::Lesser { low } else { high }.clone());
             }
         }
-        Polynomial::of(Factor::Lesser(Arc::new((a.clone(), b.clone())))).bounded()
+        Polynomial::of(Factor::Binary(operator, Arc::new((a.clone(), b.clone())))).bounded()
     }
 
     fn quotient(&self, divisor: Polynomial) -> Option<Polynomial> {
-        Polynomial::of(Factor::Quotient(Arc::new((self.clone(), divisor)))).bounded()
+        Polynomial::of(Factor::Binary(Operator::Quotient, Arc::new((self.clone(), divisor)))).bounded()
     }
 
     /// Takes whole multiples out, so that equal quotients are spelt alike.
@@ -146,7 +185,8 @@ impl Polynomial {
             if common > 1 { (rest.divide_by_constant(common)?, divisor / common) } else { (rest, divisor) };
         // (a / b + c) / d = (a + b c) / (b d)
         let offset = rest.constant_term();
-        if let Some(Factor::Quotient(inner)) = rest.add(&Polynomial::constant(offset), -1)?.as_factor()
+        if let Some(Factor::Binary(Operator::Quotient, inner)) =
+            rest.add(&Polynomial::constant(offset), -1)?.as_factor()
             && let Some(inner_divisor) = inner.1.as_constant()
         {
             let flat = inner.0.add(&inner.1, offset)?.divide_by_constant(inner_divisor.checked_mul(divisor)?)?;
@@ -188,37 +228,22 @@ impl Polynomial {
         None
     }
 
-    /// A value that it is never below, given that no axis has a negative size.
-    pub fn lower_bound(&self) -> Option<i64> {
-        let is_natural = |factor: &Factor| match factor {
-            Factor::Symbol(symbol) => matches!(symbol.kind, SymbolKind::Named | SymbolKind::Axis(_)),
-            Factor::Quotient(pair) | Factor::Lesser(pair) => {
-                pair.0.lower_bound() >= Some(0) && pair.1.lower_bound() >= Some(0)
-            }
-        };
-        let grows = |(factors, c): (&[Factor], i64)| factors.is_empty() || c > 0 && factors.iter().all(is_natural);
-        self.terms().all(grows).then(|| self.constant_term())
-    }
-
-    pub fn visit_symbols<'a>(&'a self, visit: &mut dyn FnMut(&'a Symbol)) {
+    pub fn visit_symbols<'a>(&'a self, visit: &mut dyn FnMut(&'a Symbol, WasSize)) {
         for factor in self.0.keys().flatten() {
             match factor {
-                Factor::Symbol(symbol) => visit(symbol),
-                Factor::Quotient(pair) | Factor::Lesser(pair) => {
-                    [&pair.0, &pair.1].iter().for_each(|side| side.visit_symbols(visit))
-                }
+                Factor::Symbol(symbol, was_size) => visit(symbol, *was_size),
+                Factor::Binary(_, pair) => [&pair.0, &pair.1].iter().for_each(|side| side.visit_symbols(visit)),
             }
         }
     }
 
-    pub fn substitute(&self, value_of: &mut dyn FnMut(&Symbol) -> Option<Polynomial>) -> Option<Polynomial> {
+    pub fn substitute(&self, value_of: &mut dyn FnMut(&Symbol, WasSize) -> Option<Polynomial>) -> Option<Polynomial> {
         self.terms().try_fold(Polynomial::default(), |sum, (factors, coefficient)| {
             let product = factors.iter().try_fold(Polynomial::constant(1), |product, factor| {
                 product.multiply(&match factor {
-                    Factor::Symbol(symbol) => value_of(symbol)?,
-                    Factor::Lesser(pair) => pair.0.substitute(value_of)?.lesser(&pair.1.substitute(value_of)?)?,
-                    Factor::Quotient(pair) => {
-                        pair.0.substitute(value_of)?.floor_divide(&pair.1.substitute(value_of)?)?
+                    Factor::Symbol(symbol, was_size) => value_of(symbol, *was_size)?,
+                    Factor::Binary(operator, pair) => {
+                        pair.0.substitute(value_of)?.apply(*operator, &pair.1.substitute(value_of)?)?
                     }
                 })
             })?;
@@ -244,9 +269,10 @@ impl fmt::Display for Factor {
             false => format!("({side})"),
         };
         match self {
-            Factor::Symbol(symbol) => symbol.fmt(f),
-            Factor::Lesser(pair) => write!(f, "min({}, {})", pair.0, pair.1),
-            Factor::Quotient(quotient) => write!(f, "floor({} / {})", side(&quotient.0), side(&quotient.1)),
+            Factor::Symbol(symbol, _) => symbol.fmt(f),
+            Factor::Binary(Operator::Lesser, pair) => write!(f, "min({}, {})", pair.0, pair.1),
+            Factor::Binary(Operator::Greater, pair) => write!(f, "max({}, {})", pair.0, pair.1),
+            Factor::Binary(Operator::Quotient, pair) => write!(f, "floor({} / {})", side(&pair.0), side(&pair.1)),
         }
     }
 }

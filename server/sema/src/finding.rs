@@ -1,7 +1,7 @@
 use ir::Type;
 use syntax::Span;
 
-use crate::{Op, Value};
+use crate::{Measure, Op, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -53,6 +53,8 @@ pub struct Finding {
     pub message: String,
     /// Other places that bear on it.
     pub links: Vec<(Span, String)>,
+    /// Where only inference shows it: the operands whose sizes are at odds, to be traced back to where they were made.
+    pub clashing: Vec<(Span, Measure)>,
     /// The preferred one first.
     pub fixes: Vec<Fix>,
 }
@@ -60,7 +62,16 @@ pub struct Finding {
 impl Finding {
     pub fn new(constraint: Constraint, span: Span, message: impl Into<String>) -> Finding {
         let Constraint { code, severity, .. } = constraint;
-        Finding { code, severity, span, axis: None, message: message.into(), links: Vec::new(), fixes: Vec::new() }
+        Finding {
+            code,
+            severity,
+            span,
+            axis: None,
+            message: message.into(),
+            links: Vec::new(),
+            clashing: Vec::new(),
+            fixes: Vec::new(),
+        }
     }
 
     pub fn link(&mut self, span: Span, label: impl Into<String>) -> &mut Finding {

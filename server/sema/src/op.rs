@@ -1,4 +1,4 @@
-use ir::{Attr, Maybe, Type};
+use ir::{Attr, Dim, Maybe, Type};
 use ods::{OpDef, Trait};
 use smol_str::SmolStr;
 use syntax::Span;
@@ -58,6 +58,8 @@ pub struct Region {
     pub exits: Vec<Exit>,
     /// `None` where what it holds is not known, or already has a fault: say nothing of its arguments or exits then.
     pub block_count: Option<usize>,
+    /// For an isolated region of one block: sizes of its arguments, each with what its ops need that to equal.
+    pub(crate) demands: Vec<(Dim, Dim)>,
     /// Which of the op's statements opens it.
     pub(crate) piece: Option<u32>,
     /// How many calls deep its facts were gathered.

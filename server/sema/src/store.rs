@@ -5,7 +5,7 @@
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use ir::{Dim, Symbol, Type};
+use ir::{Symbol, Type};
 use itertools::{EitherOrBoth, Itertools};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
@@ -13,7 +13,7 @@ use smol_str::SmolStr;
 use syntax::{Document, RegionId, Span, WindowId};
 
 use crate::check::{Event, Parent, SymbolInfo};
-use crate::{Facts, Finding};
+use crate::{Facts, Finding, Lesson};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Key(u64);
@@ -75,7 +75,7 @@ pub(crate) struct Binding {
 pub(crate) enum Item {
     Value(Binding),
     /// What a symbol is known to equal.
-    Equal(Dim),
+    Equal(Box<Lesson>),
     Symbol(Arc<SymbolInfo>),
     Parent(Arc<Parent>),
 }
@@ -96,6 +96,9 @@ impl Export {
             (Item::Value(a), Item::Value(b)) => {
                 (&self.name, self.region, &self.block, &a.producer, a.trust, &a.members)
                     == (&other.name, other.region, &other.block, &b.producer, b.trust, &b.members)
+            }
+            (Item::Equal(a), Item::Equal(b)) => {
+                (self.region, &self.block, &a.symbol, &a.value) == (other.region, &other.block, &b.symbol, &b.value)
             }
             _ => self == other,
         }

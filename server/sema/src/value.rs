@@ -16,6 +16,8 @@ pub struct Facts {
     /// The attribute of the constant op that defines it.
     pub constant: Option<Attr>,
     pub comparison: Option<Arc<Comparison>>,
+    /// See [`Value::varies_at`].
+    pub varies_at: Option<u16>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +28,8 @@ pub struct Definition {
     pub producer: SmolStr,
     /// How many regions enclose it, counted from its function.
     pub depth: u16,
+    /// Only declared types count, so it has no symbols.
+    pub(crate) is_declared_only: bool,
 }
 
 /// An operand, a result or a block argument, where the text names it.
@@ -148,14 +152,23 @@ impl Value {
 
     /// Unknown while only declared types count.
     pub fn symbol(&self, kind: SymbolKind) -> Dim {
-        let name = || match self.number {
+        self.own_symbol(kind).map_or(Dim::UNKNOWN, Dim::from)
+    }
+
+    pub(crate) fn own_symbol(&self, kind: SymbolKind) -> Option<Symbol> {
+        let definition = self.definition.as_ref().filter(|own| !own.is_declared_only && !self.name.is_empty())?;
+        let name = match self.number {
             None | Some(0) => self.name.clone(),
             Some(number) => format_smolstr!("{}#{number}", self.name),
         };
-        let depth = self.definition.as_ref().map(|definition| definition.depth).filter(|&depth| depth != DECLARED_ONLY);
-        depth
-            .filter(|_| !self.name.is_empty())
-            .map_or(Dim::UNKNOWN, |depth| Symbol { depth, name: name(), kind }.into())
+        Some(Symbol { depth: definition.depth, name, kind })
+    }
+
+    /// For an integer that is, or is computed from, an argument of a region within its function, such as a loop's
+    /// variable: the depth of the innermost such region.
+    pub fn varies_at(&self) -> Option<u16> {
+        let definition = self.definition.as_ref().filter(|definition| definition.depth > 1)?;
+        if definition.producer.is_empty() { Some(definition.depth) } else { self.facts.as_ref()?.varies_at }
     }
 
     /// Whether inference knows more of it than a verifier would.
@@ -164,15 +177,14 @@ impl Value {
     }
 
     pub(crate) fn forget_inference(&mut self) {
-        self.facts =
-            self.constant().map(|constant| Facts { constant: Some(constant.clone()), ..Facts::default() }.into());
+        let kept =
+            |facts: &Facts| Facts { constant: facts.constant.clone(), varies_at: facts.varies_at, ..Facts::default() };
+        self.facts = self.facts.as_deref().map(kept).filter(|facts| *facts != Facts::default()).map(Arc::new);
         if let Some(definition) = &mut self.definition {
-            definition.depth = DECLARED_ONLY;
+            definition.is_declared_only = true;
         }
     }
 }
-
-const DECLARED_ONLY: u16 = u16::MAX;
 
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

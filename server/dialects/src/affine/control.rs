@@ -6,6 +6,7 @@ use sema::{Behaviour, Cx, Guard, Op, Read, Reader, counted};
 
 use super::indices::RESULTS;
 use super::operands::{Inline, applied, evaluate, map_of, results};
+use super::scope;
 use crate::scf::syntax::{self as scf, for_each_variable, index};
 use crate::shared::flow;
 
@@ -29,6 +30,7 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.syntax(&["for"], for_syntax);
     dialect
         .guard(&["for"], |op, _| if trips(op).is_some_and(|trips| trips.is(0)) { Guard::Never } else { Guard::Open });
+    dialect.on_region(&["for"], scope::note_variable);
     dialect.rule(&["for"], for_loop);
     dialect.syntax(&["if"], if_syntax);
     dialect.guard(&["if"], if_guard);
@@ -77,8 +79,8 @@ fn bound(r: &mut Reader<'_>, keyword: &str, attribute: &str, group: &str) -> Rea
 
 fn trips(op: &Op<'_>) -> Option<Dim> {
     let bound = |attribute: &str, group: &str| results(op.attr(attribute)?.as_map()?, op.operands_of(group));
-    let lower = bound("lowerBoundMap", "lowerBoundOperands")?.into_iter().reduce(|a, b| a.max(b))?;
-    let upper = bound("upperBoundMap", "upperBoundOperands")?.into_iter().reduce(|a, b| a.min(b))?;
+    let lower = bound("lowerBoundMap", "lowerBoundOperands")?.into_iter().reduce(|a, b| a.greater(&b))?;
+    let upper = bound("upperBoundMap", "upperBoundOperands")?.into_iter().reduce(|a, b| a.lesser(&b))?;
     Some(flow::trips(&lower, &upper, &op.int("step")?.into()))
 }
 
@@ -86,6 +88,7 @@ fn for_loop(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     for (attribute, group) in [("lowerBoundMap", "lowerBoundOperands"), ("upperBoundMap", "upperBoundOperands")] {
         let bounds = evaluate(op, cx, attribute, op.operands_of(group))?;
         cx.require(RESULTS, !bounds.is_empty(), op.attr_span(attribute), || "the map must have a result".to_owned())?;
+        scope::require_valid(op, cx, attribute, op.operands_of(group))?;
     }
     let (inits, body) = (op.operands_of("inits"), op.regions.first()?);
     if body.block_count.is_some() {
@@ -120,6 +123,7 @@ fn if_else(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         cx.require_type(sema::codes::TYPE_CONSTRAINT, operand, &Type::index(), "a set takes")
     })?;
     evaluate(op, cx, "condition", &op.operands)?;
+    scope::require_valid(op, cx, "condition", &op.operands)?;
     flow::branches(op, cx, YIELD, "affine.yield", if_guard)
 }
 
@@ -177,8 +181,22 @@ fn parallel(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
             if is_for_floats { result.ty.is_int_or_index() } else { result.ty.is_float() && kind != "assign" };
         cx.require(REDUCTIONS, !is_unfit, result.at(), || format!("\"{kind}\" does not reduce {}", result.ty))?;
     }
+    let (variables, mut operands) = (op.ints("steps")?.len(), &op.operands[..]);
+    for (attribute, groups) in [("lowerBoundsMap", "lowerBoundsGroups"), ("upperBoundsMap", "upperBoundsGroups")] {
+        let map = op.attr(attribute)?.as_map()?;
+        if let Some(sizes) = op.ints(groups) {
+            let is_whole = sizes.iter().all(|size| (1..=map.results.len() as i64).contains(size))
+                && (sizes.len(), sizes.iter().sum()) == (variables, map.results.len() as i64);
+            cx.require(LOOP, is_whole, op.attr_span(groups), || {
+                let (bounds, variables) = (counted(map.results.len(), "bound"), counted(variables, "variable"));
+                format!("{sizes:?} does not share {bounds} among {variables}")
+            })?;
+        }
+        let own = operands.split_off(..(map.dims + map.symbols).min(operands.len()))?;
+        scope::require_valid(op, cx, attribute, own)?;
+    }
     let body = op.region(0)?;
-    flow::require_indices(cx, LOOP, &body.args, op.ints("steps")?.len(), body.span)?;
+    flow::require_indices(cx, LOOP, &body.args, variables, body.span)?;
     let (yields, at) = flow::yielded(op, cx, YIELD, body, "affine.yield")?;
     cx.require_passes(YIELD, yields, at, &op.results, op.name)
 }

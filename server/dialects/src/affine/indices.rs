@@ -21,8 +21,8 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.directive("DynamicIndexList", index_list::directive);
     dialect.syntax(&["apply", "min", "max"], syntax);
     dialect.rule(&["apply"], apply);
-    dialect.rule(&["min"], |op, cx| extreme(op, cx, |a, b| a.min(b)));
-    dialect.rule(&["max"], |op, cx| extreme(op, cx, |a, b| a.max(b)));
+    dialect.rule(&["min"], |op, cx| extreme(op, cx, Dim::lesser));
+    dialect.rule(&["max"], |op, cx| extreme(op, cx, Dim::greater));
     dialect.rule(&["delinearize_index"], delinearize);
     dialect.rule(&["linearize_index"], linearize);
     // From LLVM 23 on they take vectors too.
@@ -44,12 +44,13 @@ fn apply(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     cx.require(RESULTS, results.len() == 1, op.attr_span("map"), || {
         format!("the map must have 1 result, not {}", results.len())
     })?;
+    super::scope::require_no_variable(cx, op.operands.get(op.attr("map")?.as_map()?.dims..)?)?;
     cx.result_ints(0, results);
     Some(())
 }
 
-fn extreme(op: &Op<'_>, cx: &mut Cx<'_>, choose: fn(Dim, Dim) -> Dim) -> Option<()> {
-    let Some(chosen) = evaluate(op, cx, "map", &op.operands)?.into_iter().reduce(choose) else {
+fn extreme(op: &Op<'_>, cx: &mut Cx<'_>, choose: fn(&Dim, &Dim) -> Dim) -> Option<()> {
+    let Some(chosen) = evaluate(op, cx, "map", &op.operands)?.into_iter().reduce(|a, b| choose(&a, &b)) else {
         return cx.fail(RESULTS, op.attr_span("map"), "the map must have a result");
     };
     cx.result_ints(0, [chosen]);

@@ -112,6 +112,7 @@ fn access(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     if op.is_generic {
         evaluate(op, cx, "map", op.operands_of("indices"))?;
     }
+    super::scope::require_valid(op, cx, "map", op.operands_of("indices"))?;
     let value = op.operand("value").or(op.result())?;
     let element = if op.name.starts_with("affine.vector_") { value.element() } else { &value.ty };
     cx.require(ELEMENT, !element.differs(memref.element()), value.at(), || {

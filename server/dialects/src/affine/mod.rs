@@ -2,6 +2,7 @@ mod control;
 mod indices;
 mod memory;
 mod operands;
+mod scope;
 
 use sema::{Behaviour, DialectSpec};
 
@@ -13,6 +14,7 @@ pub const DIALECT: DialectSpec = DialectSpec {
 
 fn install(dialect: &mut Behaviour) {
     dialect.constraints(operands::CONSTRAINTS);
+    dialect.constraints(scope::CONSTRAINTS);
     indices::install(dialect);
     control::install(dialect);
     memory::install(dialect);

@@ -46,6 +46,9 @@ fn branch(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 fn conditional_branch(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     cx.branch(0, op.operands_of("trueDestOperands"));
     cx.branch(1, op.operands_of("falseDestOperands"));
+    if op.operand("condition")?.int().value().is_some() {
+        cx.skips_successor();
+    }
     let weights = op.ints("branch_weights").filter(|weights| !weights.is_empty())?;
     let at = op.attr_span("branch_weights");
     cx.require(WEIGHTS, weights.len() == 2, at, || format!("2 successors take 2 weights, not {}", weights.len()))?;
@@ -67,6 +70,10 @@ fn switch(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         );
     }
     cx.branch(0, op.operands_of("defaultOperands"));
+    let chosen = flag.int();
+    if chosen.value().is_some() || op.ints("case_values").into_iter().flatten().any(|case| chosen.differs(case)) {
+        cx.skips_successor();
+    }
     let (segments, mut rest) = (op.ints("case_operand_segments")?, op.operands_of("caseOperands"));
     let is_whole = segments.len() == blocks
         && segments.iter().all(|size| (0..=rest.len() as i64).contains(size))

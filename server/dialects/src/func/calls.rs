@@ -4,7 +4,7 @@ use ir::{Attr, Dim, Symbol, SymbolKind, Type};
 use sema::{Cx, Op, SymbolInfo, SymbolLookup, Value, counted};
 
 use super::passing::Passing;
-use super::{CALL_SIGNATURE, CALLEE};
+use super::{CALL_SIGNATURE, CALL_SIZES, CALLEE};
 
 fn callee(op: &Op<'_>, attribute: &str, cx: &mut Cx<'_>) -> Option<(String, Arc<SymbolInfo>)> {
     let Attr::SymbolRef(path) = op.attr(attribute)? else { return None };
@@ -44,6 +44,13 @@ pub(super) fn call(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     check_signature(op, &op.operands, (inputs, results), &name, info.has_body, cx)?;
     let (parameters, returned) = info.summary.as_ref().filter(|(_, returned)| returned.len() == results.len())?;
     let outside = |dim: &Dim| dim.substitute(|symbol| Some(in_caller(symbol, parameters, &op.operands)));
+    for (size, demanded) in &info.demands {
+        let (passed, other) = (outside(size), outside(demanded));
+        if !cx.unify(&passed, &other) {
+            let message = format!("{name} needs {size} = {demanded}, but here these are {passed} and {other}");
+            return cx.report(CALL_SIZES, op.attr_span("callee"), message).link(info.span, "defined here").stop();
+        }
+    }
     for (index, (value, result)) in
         returned.iter().zip(&op.results).enumerate().filter(|(_, (value, result))| !value.ty.differs(&result.ty))
     {
@@ -62,6 +69,7 @@ fn in_caller(symbol: &Symbol, parameters: &[Value], operands: &[Value]) -> Dim {
     let find = |(parameter, operand): (&Value, &Value)| match symbol.kind {
         SymbolKind::Scalar if parameter.name == symbol.name => Some(operand.int()),
         SymbolKind::Element(index) if parameter.name == symbol.name => operand.ints()?.get(index as usize).cloned(),
+        SymbolKind::Axis(axis) if parameter.name == symbol.name => Some(operand.dim(axis as usize)),
         _ => Some(operand.dim(parameter.shape()?.iter().position(|dim| dim.as_symbol() == Some(symbol))?)),
     };
     parameters.iter().zip(operands).find_map(find).unwrap_or_default()

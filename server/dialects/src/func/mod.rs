@@ -20,6 +20,8 @@ sema::constraints! {
     CALLEE = "func.call/callee", Error;
     /// A call passes and takes the types that the callee's signature says.
     CALL_SIGNATURE = "func.call/signature", Error;
+    /// The sizes that a call passes can be as the body of the callee needs them.
+    CALL_SIZES = "func.call/sizes", Warning;
 }
 
 fn install(dialect: &mut Behaviour) {

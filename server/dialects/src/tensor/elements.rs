@@ -1,6 +1,6 @@
 //! Ops that ask for one size or one element, or replace an element.
 
-use ir::Dim;
+use ir::{Dim, SymbolKind};
 use sema::{Behaviour, Cx, Op, Value, counted};
 
 use crate::shared::axes;
@@ -24,7 +24,12 @@ pub(super) fn install(dialect: &mut Behaviour) {
 
 fn dim(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (source, index) = (op.operand("source")?, op.operand("index")?);
-    let axis = axes::axis(cx, DIM_AXIS, index.int().value()?, source.rank()?, index.span, "the axis")?;
+    let axis = index.int().value()?;
+    let Some(rank) = source.rank() else {
+        cx.result_ints(0, [source.symbol(SymbolKind::Axis(axis.try_into().ok()?))]);
+        return Some(());
+    };
+    let axis = axes::axis(cx, DIM_AXIS, axis, rank, index.span, "the axis")?;
     cx.result_ints(0, [source.dim(axis)]);
     Some(())
 }

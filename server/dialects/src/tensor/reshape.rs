@@ -1,6 +1,6 @@
 //! Ops that give the same elements another type.
 
-use ir::{Dim, Shape, Sizes, is_explaining};
+use ir::{Dim, Shape, Sizes, SymbolKind, is_explaining};
 use sema::{Behaviour, Cx, Fix, Op, Value, counted};
 
 use super::result_sizes;
@@ -41,6 +41,9 @@ fn keep_contents(cx: &mut Cx<'_>, source: &Value) -> Option<()> {
 fn cast(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let source = op.operand("source")?;
     cx.result_like(CAST, 0, source);
+    if let (None, Some(rank)) = (source.rank(), op.result()?.ty.rank()) {
+        cx.result_shape(CAST.warning(), 0, (0..rank as u32).map(|axis| source.symbol(SymbolKind::Axis(axis))));
+    }
     keep_contents(cx, source)
 }
 

@@ -1,6 +1,7 @@
 //! Checks one window: a pure function of its text, its layout, and what it looks up in the store.
 
 mod blocks;
+mod equalities;
 mod follow;
 mod ops;
 mod regions;
@@ -19,7 +20,7 @@ use crate::carry::Follow;
 use crate::read::{Action, Context, ReadWindow, Reader};
 use crate::releases::Releases;
 use crate::store::{Checked, Export, Item, Key, Store, Vote};
-use crate::{Finding, Op, Registry, Value};
+use crate::{Finding, Lesson, Op, Registry, Value};
 pub(crate) use regions::Event;
 pub use symbols::{SymbolInfo, SymbolLookup};
 
@@ -49,6 +50,8 @@ pub struct Inspection<'a> {
     /// In the order in which they end. An op that ends in a later window lacks what is inferred of its results.
     pub ops: Vec<Op<'a>>,
     pub arguments: Vec<Value>,
+    /// What was put into the sizes of the value that is named at each place.
+    pub lessons: Vec<(Span, Lesson)>,
 }
 
 /// All that a window is checked against.

@@ -1,5 +1,7 @@
 //! Takes one op from its operands to its results.
 
+use std::sync::Arc;
+
 use ir::{Dim, Type};
 use ods::Trait;
 use smol_str::SmolStr;
@@ -136,9 +138,15 @@ impl<'a> Checker<'a, '_> {
                 adopt(result, &Inferred { constant: inferred.constant.clone(), ..Inferred::default() });
             }
         }
+        pass_on_loop_depth(&mut op);
+        if outcome.skips_successor {
+            // Which blocks only that successor leads to shows no earlier than at the end of the region.
+            let frame = self.frame_mut();
+            (Arc::make_mut(&mut frame.parent).is_dead, frame.is_changed) = (true, true);
+        }
         for (symbol, value) in outcome.learned {
             if value.symbols().into_iter().chain([&symbol]).all(|symbol| symbol.depth <= depth) {
-                self.learn(&symbol, value);
+                self.learn(symbol, &value, &op);
             }
         }
         let producer = op.entry.map_or_else(|| SmolStr::from(op.name), |entry| entry.name.clone());
@@ -208,7 +216,21 @@ fn shares_type(result: &Value, operands: &[Value]) -> bool {
 /// The symbols of an op's regions mean nothing outside them.
 fn forget_inner_symbols(inferred: &mut Inferred, depth: u16) {
     let dims = inferred.shape.iter_mut().flatten().chain(inferred.ints.iter_mut().flatten());
-    dims.filter(|dim| dim.symbols().iter().any(|symbol| symbol.depth > depth)).for_each(|dim| *dim = Dim::UNKNOWN);
+    for dim in dims {
+        dim.forget_signs();
+        if dim.symbols().iter().any(|symbol| symbol.depth > depth) {
+            *dim = Dim::UNKNOWN;
+        }
+    }
+}
+
+/// An integer that is computed from integers varies with whatever they do.
+fn pass_on_loop_depth(op: &mut Op<'_>) {
+    let is_arithmetic = op.regions.is_empty() && op.operands.iter().all(|operand| operand.ty.is_int_or_index());
+    let Some(depth) = op.operands.iter().filter(|_| is_arithmetic).filter_map(Value::varies_at).max() else { return };
+    for result in op.results.iter_mut().filter(|result| result.ty.is_int_or_index()) {
+        Arc::make_mut(result.facts.get_or_insert_default()).varies_at = Some(depth);
+    }
 }
 
 /// Keeps what is inferred of a result beyond its type.
@@ -222,6 +244,7 @@ fn adopt(result: &mut Value, inferred: &Inferred) {
         ints: inferred.ints.as_ref().map(|ints| ints.iter().map(Dim::plain).collect()),
         constant: inferred.constant.clone(),
         comparison: inferred.comparison.clone(),
+        varies_at: None,
     };
     result.facts = (facts != Facts::default()).then(|| facts.into());
 }

@@ -132,7 +132,7 @@ impl<'a> Checker<'a, '_> {
         if let Guard::Equal(left, right) = guard
             && let Some((symbol, value)) = left.solve(&right)
         {
-            self.learn(&symbol, value);
+            self.learn(symbol, &value, op);
         }
         self.define_arguments(&mut assumed, Trust::Assumed);
         self.define_arguments(&mut args, Trust::Certain);
@@ -232,6 +232,9 @@ impl<'a> Checker<'a, '_> {
                 Event::Exit { exit, .. } => region.exits.push(exit),
                 _ => {}
             }
+        }
+        if parent.is_isolated && region.block_count == Some(1) {
+            region.demands = self.demands(&region.args);
         }
         let frame = self.frames.pop().expect("a region is open");
         self.drop_definitions(frame.first_definition);

@@ -1,18 +1,16 @@
 //! Defines values, and resolves their uses.
 
-use std::sync::Arc;
-
-use ir::{Dim, Symbol, SymbolKind, Type};
+use ir::Type;
 use smol_str::SmolStr;
 use syntax::Span;
 
 use super::{Checker, Event};
 use crate::store::{Binding, Export, Item, Key, Trust};
-use crate::{Definition, Facts, Finding, Fix, Safety, Value, codes, counted};
+use crate::{Definition, Finding, Fix, Safety, Value, codes, counted};
 
 impl Checker<'_, '_> {
     /// The latest entry under a key that is in scope, and the place of its region on the stack.
-    fn visible(&self, key: Key, name: &str) -> Option<(&Export, usize)> {
+    pub(super) fn visible(&self, key: Key, name: &str) -> Option<(&Export, usize)> {
         let level = |export: &Export| {
             self.frames.iter().rposition(|frame| frame.region == export.region).filter(|_| export.name == name)
         };
@@ -27,7 +25,7 @@ impl Checker<'_, '_> {
         Some((export, level(export)?))
     }
 
-    fn import(&mut self, key: Key) {
+    pub(super) fn import(&mut self, key: Key) {
         if !self.latest.contains_key(&key) {
             self.imports.push(key);
         }
@@ -47,7 +45,7 @@ impl Checker<'_, '_> {
         (level + 1 - self.frame().scope.1) as u16
     }
 
-    fn add(&mut self, key: Key, name: SmolStr, item: Item) {
+    pub(super) fn add(&mut self, key: Key, name: SmolStr, item: Item) {
         let (region, block) = (self.frame().region, self.frame().parent.block.clone());
         let shadowed = self.latest.insert(key, self.definitions.len());
         self.definitions.push((Export { key, name, region, block, item }, shadowed));
@@ -84,7 +82,8 @@ impl Checker<'_, '_> {
             let members = group.iter().map(|value| (value.ty.clone(), value.facts.clone())).collect();
             self.add(key, name, Item::Value(Binding { span, producer: producer.clone(), trust, members }));
             for value in group {
-                value.definition = Some(Definition { span, producer: producer.clone(), depth });
+                value.definition =
+                    Some(Definition { span, producer: producer.clone(), depth, is_declared_only: false });
             }
         }
     }
@@ -94,54 +93,6 @@ impl Checker<'_, '_> {
         let layout = self.world.layout;
         let leaves_all_open = layout.shared_ops.is_empty() && !layout.ends_section;
         leaves_all_open && self.frames.len() == layout.open.len()
-    }
-
-    pub(super) fn learn(&mut self, symbol: &Symbol, value: Dim) {
-        self.add(Key::equality(self.frame().scope.0, symbol), symbol.name.clone(), Item::Equal(value.plain()));
-    }
-
-    /// Puts in what earlier ops have taught of the symbols.
-    fn simplified(&mut self, dim: &Dim, steps: usize) -> Dim {
-        /// A size is as right after any number of steps.
-        const MOST_STEPS: usize = 8;
-        let mut known = Vec::new();
-        for symbol in dim.symbols().into_iter().filter(|_| steps < MOST_STEPS) {
-            let key = Key::equality(self.frame().scope.0, symbol);
-            self.import(key);
-            // What one block learns does not hold in the others.
-            let holds = |(export, level): &(&Export, usize)| {
-                export.block.is_none() || export.block == self.frames[*level].parent.block
-            };
-            if let Some((Export { item: Item::Equal(value), .. }, _)) = self.visible(key, &symbol.name).filter(holds) {
-                known.push((symbol, value.clone()));
-            }
-        }
-        if known.is_empty() {
-            return dim.clone();
-        }
-        let next =
-            dim.substitute(|symbol| known.iter().find(|(other, _)| *other == symbol).map(|(_, value)| value.clone()));
-        if next.is_unknown() { dim.clone() } else { self.simplified(&next, steps + 1) }
-    }
-
-    /// Gives each size of a value that is not known a symbol, and simplifies the others.
-    pub(super) fn complete_facts(&mut self, value: &mut Value) {
-        let has_symbols = |dims: &[Dim]| dims.iter().any(Dim::is_symbolic);
-        let symbolic_ints = value.facts.as_ref().and_then(|facts| facts.ints.as_deref()).is_some_and(has_symbols);
-        let is_dynamic = value.ty.shaped().is_some() && !value.ty.has_static_shape() && value.rank().is_some();
-        if !is_dynamic && !symbolic_ints {
-            return;
-        }
-        let mut facts = value.facts.as_deref().cloned().unwrap_or_else(Facts::default);
-        facts.shape = value.shape().filter(|_| is_dynamic);
-        for (axis, dim) in facts.shape.iter_mut().flatten().enumerate() {
-            let own = if dim.is_unknown() { value.symbol(SymbolKind::Axis(axis as u32)) } else { dim.clone() };
-            *dim = self.simplified(&own, 0);
-        }
-        for dim in facts.ints.iter_mut().flatten() {
-            *dim = self.simplified(dim, 0);
-        }
-        value.facts = Some(Arc::new(facts));
     }
 
     /// Returns whether the use is free of faults. `is_certain`: the op was read, so this is a use and its type is as written.
@@ -154,8 +105,12 @@ impl Checker<'_, '_> {
             }
             return true;
         };
-        value.definition =
-            Some(Definition { span: binding.span, producer: binding.producer.clone(), depth: self.depth(level) });
+        value.definition = Some(Definition {
+            span: binding.span,
+            producer: binding.producer.clone(),
+            depth: self.depth(level),
+            is_declared_only: false,
+        });
         let fault = use_fault(value, binding).filter(|_| is_certain);
         if let Some((ty, facts)) = binding.members.get(value.number.unwrap_or(0) as usize) {
             if binding.trust == Trust::Certain && (fault.is_some() || value.ty.is_unknown()) || !is_certain {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ir::Type;
+use ir::{Dim, Type};
 use ods::Trait;
 use smol_str::SmolStr;
 use syntax::Span;
@@ -27,6 +27,8 @@ pub struct SymbolInfo {
     pub signature: Option<(Vec<Value>, Vec<Value>)>,
     /// Where its results say more than their types: its arguments, and what it returns in terms of them.
     pub summary: Option<(Vec<Value>, Vec<Value>)>,
+    /// The pairs of sizes, in terms of its arguments, that its body needs to be equal.
+    pub demands: Vec<(Dim, Dim)>,
     /// It is more than a declaration.
     pub has_body: bool,
     /// An op of unknown syntax mentions it, and may define it.
@@ -66,7 +68,9 @@ fn is_open(ty: &Type) -> bool {
 
 impl SymbolInfo {
     fn may_have_summary(&self) -> bool {
-        self.signature.as_ref().is_some_and(|(_, results)| results.iter().any(|result| is_open(&result.ty)))
+        self.signature
+            .as_ref()
+            .is_some_and(|(inputs, results)| inputs.iter().chain(results).any(|value| is_open(&value.ty)))
     }
 }
 
@@ -81,8 +85,17 @@ impl Checker<'_, '_> {
         let (key, span) = (Key::symbol(region, name), op.attr_span("sym_name"));
         let (ty, signature) = (op.type_attr("type").cloned(), op.signature());
         let has_body = op.regions.iter().any(|region| region.block_count != Some(0));
-        let mut info =
-            SymbolInfo { op: op.name.into(), span, ty, signature, summary: None, has_body, is_assumed, call_depth };
+        let mut info = SymbolInfo {
+            op: op.name.into(),
+            span,
+            ty,
+            signature,
+            summary: None,
+            demands: Vec::new(),
+            has_body,
+            is_assumed,
+            call_depth,
+        };
         if let Some(body) = op.region(0).filter(|_| info.may_have_summary() && call_depth < MOST_CALL_DEPTH) {
             let anonymous = |values: &[Value]| {
                 values
@@ -91,6 +104,7 @@ impl Checker<'_, '_> {
                     .collect()
             };
             info.summary = body.yielded().map(|returned| (anonymous(&body.args), anonymous(returned)));
+            info.demands.clone_from(&body.demands);
         }
         let earlier = self.earlier(key).min_by_key(|(at, export)| (assumed(export), *at)).map(|(_, export)| export);
         let first = earlier
@@ -115,6 +129,11 @@ fn assumed(export: &Export) -> bool {
 impl Surroundings for Checker<'_, '_> {
     fn parent(&self) -> &Parent {
         &self.frame().parent
+    }
+
+    fn parent_at(&self, depth: u16) -> Option<&Parent> {
+        let level = self.frame().scope.1 + usize::from(depth).checked_sub(1)?;
+        self.frames.get(level).map(|frame| &*frame.parent)
     }
 
     fn registry(&self) -> &crate::Registry {

@@ -1,6 +1,7 @@
 //! Affine maps, sets and expressions.
 
-use ir::{AffineExpr, AffineMap, AffineOperator};
+use ir::{AffineExpr, AffineMap, AffineOperator, Dim};
+use rustc_hash::FxHashSet;
 
 use super::{Read, Reader};
 
@@ -12,9 +13,14 @@ const MOST_OPERATORS: usize = 1000;
 impl<'a> Reader<'a> {
     /// `(d0)[s0] -> (d0 + s0)`, or with `is_set`, `(d0)[s0] : (d0 - s0 >= 0)`.
     pub fn affine_map(&mut self, is_set: bool) -> Read<AffineMap> {
-        let name = |reader: &mut Self| reader.word().map_or_else(|| reader.expected("a name"), Ok);
-        let dims = self.delimited("(", ")", name)?;
-        let symbols = if self.at("[") { self.delimited("[", "]", name)? } else { Vec::new() };
+        let mut seen = FxHashSet::default();
+        let mut name = |reader: &mut Self| match (reader.next_span(), reader.word()) {
+            (_, Some(name)) if seen.insert(name) => Ok(name),
+            (at, Some(name)) => reader.fault(at, format!("{name} already names a dimension or a symbol")),
+            (_, None) => reader.expected("a name"),
+        };
+        let dims = self.delimited("(", ")", &mut name)?;
+        let symbols = if self.at("[") { self.delimited("[", "]", &mut name)? } else { Vec::new() };
         let mut leaf = |reader: &mut Self| {
             let position = |names: &[&str]| names.iter().position(|name| Some(*name) == reader.peek_word());
             let Some(expr) = position(&dims).map(AffineExpr::Dim).or(position(&symbols).map(AffineExpr::Symbol)) else {
@@ -60,10 +66,17 @@ impl<'a> Reader<'a> {
 
     fn affine_product(&mut self, leaf: &mut Leaf<'_, 'a>, operators: &mut usize) -> Read<AffineExpr> {
         use AffineOperator::{CeilDiv, FloorDiv, Mod, Mul};
+        let start = self.here();
         let mut product = self.affine_operand(leaf, operators)?;
         let spellings = [("*", Mul), ("floordiv", FloorDiv), ("ceildiv", CeilDiv), ("mod", Mod)];
         while let Some((_, operator)) = spellings.into_iter().find(|(token, _)| self.eat(token)) {
-            product = AffineExpr::binary(operator, product, self.affine_operand(leaf, operators)?);
+            let right = self.affine_operand(leaf, operators)?;
+            if varies_with_dims(&right) && (operator != Mul || varies_with_dims(&product)) {
+                let part = if operator == Mul { "one of the two factors" } else { "the divisor" };
+                let message = format!("this is not affine: {part} must have only numbers and symbols");
+                return self.fault(self.since(start), message);
+            }
+            product = AffineExpr::binary(operator, product, right);
         }
         Ok(product)
     }
@@ -84,6 +97,12 @@ impl<'a> Reader<'a> {
             leaf(self)
         }
     }
+}
+
+/// The compiler simplifies as it reads, so a dimension that cancels out does not count.
+fn varies_with_dims(expr: &AffineExpr) -> bool {
+    let at = |value: i64| expr.evaluate(&vec![Dim::from(value); 16], &vec![Dim::from(7); 16]);
+    expr.contains(&|part| part.as_dim().is_some()) && at(1).differs(at(1000))
 }
 
 fn negated(expr: AffineExpr) -> AffineExpr {

@@ -58,14 +58,18 @@ impl Cx<'_> {
         let mut shape = Shape::from(longer);
         for axis in longer.len() - shorter.len()..longer.len() {
             let (left, right) = (&a[axis + a.len() - longer.len()], &b[axis + b.len() - longer.len()]);
-            shape[axis] = broadcast_sizes(left, right).or_else(|| {
-                let (left, right) = (left.explained(), right.explained());
-                self.fail(
-                    constraint,
-                    at,
-                    format!("axis {axis} does not broadcast: {left} and {right} differ, and neither is 1"),
-                )
-            })?;
+            // Where neither can be 1, they are equal.
+            let must_agree = (left.is_symbolic() || right.is_symbolic()) && left.differs(1) && right.differs(1);
+            shape[axis] =
+                broadcast_sizes(left, right).filter(|_| !must_agree || self.unify(left, right)).or_else(|| {
+                    self.outcome.clash = Some([left.clone(), right.clone()]);
+                    let (left, right) = (left.explained(), right.explained());
+                    self.fail(
+                        constraint,
+                        at,
+                        format!("axis {axis} does not broadcast: {left} and {right} differ, and neither is 1"),
+                    )
+                })?;
         }
         Some(shape)
     }

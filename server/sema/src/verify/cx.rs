@@ -12,6 +12,7 @@ use crate::{Constraint, Finding, Fix, Op, Parent, Safety, SymbolLookup, Value, c
 /// What lies outside an op. The checker notes each question, to ask the rule again when the answer changes.
 pub(crate) trait Surroundings {
     fn parent(&self) -> &Parent;
+    fn parent_at(&self, depth: u16) -> Option<&Parent>;
     fn registry(&self) -> &crate::Registry;
     fn symbol(&mut self, name: &str) -> SymbolLookup;
     /// The release that most ops of this dialect in the section are written for, and one of them.
@@ -35,6 +36,11 @@ impl<'a> Cx<'a> {
     /// The op whose region this one stands in.
     pub fn parent(&self) -> &Parent {
         self.surroundings.parent()
+    }
+
+    /// The ops around this one, from the one whose region has this depth inwards.
+    pub fn parents_from(&self, depth: u16) -> impl Iterator<Item = &Parent> {
+        (depth..u16::MAX).map_while(|depth| self.surroundings.parent_at(depth))
     }
 
     /// Looks for `@name` in the nearest symbol table.
@@ -116,13 +122,15 @@ impl<'a> Cx<'a> {
 
     /// Whether two sizes may be equal. If so, later ops learn that they are.
     pub fn unify(&mut self, a: &Dim, b: &Dim) -> bool {
-        if let Some(same) = a.same(b) {
-            return same;
-        }
-        let (a, b) = (self.with_learned(a), self.with_learned(b));
-        let same = a.same(&b);
-        if same.is_none() {
-            self.outcome.learned.extend(a.solve(&b));
+        let same = a.same(b).or_else(|| {
+            let (a, b) = (self.with_learned(a), self.with_learned(b));
+            a.same(&b).or_else(|| {
+                self.outcome.learned.extend(a.solve(&b));
+                None
+            })
+        });
+        if same == Some(false) {
+            self.outcome.clash = Some([a.clone(), b.clone()]);
         }
         same != Some(false)
     }
@@ -229,6 +237,11 @@ impl<'a> Cx<'a> {
             finding.fix(Fix::retype(Safety::Safe, format!("Change {receiver} to {}", value.ty), retypes));
         }
         None
+    }
+
+    /// Says that the op never branches to one of its successors, so that later blocks may never run.
+    pub fn skips_successor(&mut self) {
+        self.outcome.skips_successor = true;
     }
 
     /// Says what the op passes to its nth successor, to be checked against that block's arguments.

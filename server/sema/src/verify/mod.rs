@@ -16,7 +16,7 @@ pub(crate) use cx::Surroundings;
 pub use results::{Claim, Inferred};
 pub(crate) use structure::{assign_slots, choose_form};
 
-use crate::{DialectEntry, Finding, Op, Severity, Span, Value};
+use crate::{DialectEntry, Finding, Measure, Op, Severity, Span, Value};
 
 const MOST_LINKS: usize = 4;
 
@@ -29,7 +29,11 @@ pub(crate) struct Outcome {
     pub learned: Vec<(Symbol, Dim)>,
     /// For each successor that a rule describes, what it is passed.
     pub branches: Vec<(usize, Vec<Value>)>,
+    /// It never branches to one of its successors.
+    pub skips_successor: bool,
     pub wants_declared_pass: bool,
+    /// The latest two sizes that had to agree and cannot.
+    pub clash: Option<[Dim; 2]>,
 }
 
 /// Rules run on all that is inferred. Where that shows a fault, they run again on the declared types, which are all
@@ -69,6 +73,9 @@ pub(crate) fn verify(
         for finding in &mut outcome.findings {
             let twin = declared.iter().position(|other| other.code == finding.code && other.span == finding.span);
             finding.severity = twin.map_or(Severity::Warning, |twin| declared.remove(twin).severity);
+            if let (None, Some(sizes)) = (twin, &outcome.clash) {
+                finding.clashing = sizes.iter().filter_map(|size| holder(&op.operands, size)).collect();
+            }
         }
         outcome.findings.extend(declared.into_iter().filter(|finding| finding.severity == Severity::Error));
     }
@@ -79,6 +86,14 @@ pub(crate) fn verify(
     }
     outcome.findings.extend(advice);
     outcome
+}
+
+/// The operand that has this size, or holds it, where its type does not say so.
+fn holder(operands: &[Value], size: &Dim) -> Option<(Span, Measure)> {
+    operands.iter().filter(|operand| operand.is_refined()).find_map(|operand| {
+        let (measure, _) = operand.measures().find(|(_, own)| own.same(size) == Some(true))?;
+        Some((operand.span, measure))
+    })
 }
 
 /// Where an operand got what its type does not show: its contents, or its inferred sizes.

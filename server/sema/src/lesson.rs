@@ -1,0 +1,40 @@
+//! How an op comes to know a size: what earlier ops taught, and which sizes it found at odds.
+
+use ir::{Dim, Symbol};
+use smol_str::SmolStr;
+use syntax::Span;
+
+use crate::Value;
+
+/// An equality without which an op is not valid, or a region does not run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lesson {
+    pub symbol: Symbol,
+    pub value: Dim,
+    /// The op that teaches it, and where its name is.
+    pub teacher: SmolStr,
+    pub span: Span,
+}
+
+/// One integer that is known of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    Axis(usize),
+    /// An integer itself, or an element of a small integer tensor.
+    Content(usize),
+}
+
+impl Value {
+    pub fn measure(&self, measure: Measure) -> Dim {
+        match measure {
+            Measure::Axis(axis) => self.dim(axis),
+            Measure::Content(index) => self.ints().and_then(|ints| ints.into_iter().nth(index)).unwrap_or_default(),
+        }
+    }
+
+    /// Its contents, then its sizes.
+    pub fn measures(&self) -> impl Iterator<Item = (Measure, Dim)> {
+        let contents = self.ints().into_iter().flatten().enumerate().map(|(index, int)| (Measure::Content(index), int));
+        contents.chain(self.shape().into_iter().flatten().enumerate().map(|(axis, size)| (Measure::Axis(axis), size)))
+    }
+}
