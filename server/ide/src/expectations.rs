@@ -9,7 +9,7 @@ use syntax::StatementKind;
 use crate::File;
 
 /// No comment is looked for further than this many lines from an op.
-const REACH: usize = 32;
+pub(crate) const REACH: usize = 32;
 
 static EXPECTATION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"//.*\bexpected-(?:error|warning)(?:-re)? *(?:@([+-]\d+|above|below|unknown))?")

@@ -2,10 +2,14 @@ use std::ops::Range;
 
 use ir::{Dim, Type};
 use itertools::Itertools;
-use sema::{Inferred, Op, Span, Value, counted};
+use ods::{AttrDef, Docs, OpDef};
+use sema::{AliasValue, Op, Span, Value, counted};
 
-use crate::File;
-use crate::markdown::{code, mlir_block};
+use crate::inference::{Known, MOST_VALUES_SHOWN};
+use crate::markdown::{code, inert, mlir_block, plain};
+use crate::names::{Name, NameKind};
+use crate::text::Stmt;
+use crate::{File, upstream};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hover {
@@ -13,122 +17,168 @@ pub struct Hover {
     pub markdown: String,
 }
 
-/// A constant with more elements than this is not listed.
-const MOST_VALUES_SHOWN: usize = 32;
 const MOST_LINES_SHOWN: usize = 64;
 
 impl File {
     pub fn hover(&self, offset: usize) -> Option<Hover> {
+        let at = self.analysis.document().locate(offset);
+        let (span, parts) = match self.name_at(at) {
+            Some((name, span)) => match name.kind {
+                NameKind::Value => self.on_value(name, span)?,
+                NameKind::Block | NameKind::Symbol => (span, self.defining_text(self.definition_of(name, span)?)?),
+                NameKind::AttrAlias | NameKind::TypeAlias => (span, self.on_alias(span)?),
+            },
+            None => self.on_op(self.statement_at(at)?, at)?,
+        };
+        Some(Hover { range: self.range(span), markdown: parts.join("\n\n") })
+    }
+
+    fn on_value(&self, name: Name<'_>, span: Span) -> Option<(Span, Vec<String>)> {
+        let inspection = self.analysis.inspect(span.window);
+        let is_here = |value: &&Value| value.span.at_start() == span.at_start() && !value.name.is_empty();
+        if let Some(argument) = inspection.arguments.iter().find(is_here) {
+            return Some((span, describe(&[argument.into()])));
+        }
+        let Some(operand) = inspection.ops.iter().flat_map(|op| &op.operands).find(is_here) else {
+            return Some((span, self.describe_results(span, |_| true)?));
+        };
+        // The checker has no definition for a use that comes before it.
+        let definition = operand.definition.as_ref().map(|own| own.span).or_else(|| self.definition_of(name, span));
+        let is_meant = |result: &Value| result.number.unwrap_or(0) == operand.number.unwrap_or(0);
+        let at_definition = definition.and_then(|definition| self.describe_results(definition, is_meant));
+        Some((operand.span, at_definition.unwrap_or_else(|| describe(&[operand.into()]))))
+    }
+
+    /// Those that are named at `name`.
+    fn describe_results(&self, name: Span, is_meant: impl Fn(&Value) -> bool) -> Option<Vec<String>> {
+        let op =
+            self.inspect_op(self.statement_at(name).filter(|head| head.is_head() && name.start < head.name_start)?)?;
+        let shown =
+            Known::results(&op).filter(|result| result.value.span == name && is_meant(result.value)).collect_vec();
+        (!shown.is_empty()).then(|| [describe(&shown), vec![operands(&op)]].concat())
+    }
+
+    /// On the name of an op, or of one of its attributes.
+    fn on_op(&self, statement: Stmt<'_>, at: Span) -> Option<(Span, Vec<String>)> {
+        let op = self.inspect_op(self.head_of(statement)?)?;
+        if !op.span.contains(at) || op.name.is_empty() {
+            let written = op.attrs.iter().find(|attr| !attr.name_span.is_empty() && attr.name_span.contains(at))?;
+            return Some((written.name_span, vec![attribute_docs(op.def()?.attribute(&written.name)?)]));
+        }
+        let docs = op.def().map_or_else(Vec::new, op_docs);
+        Some((op.span, [describe(&Known::results(&op).collect_vec()), vec![operands(&op)], docs].concat()))
+    }
+
+    fn on_alias(&self, span: Span) -> Option<Vec<String>> {
         let document = self.analysis.document();
-        let at = document.locate(offset);
-        let inspection = self.analysis.inspect(at.window);
-        let is_here = |value: &&Value| value.span.contains(at) && !value.name.is_empty();
-        let operands = inspection.ops.iter().flat_map(|op| &op.operands);
-        let (span, markdown) = if let Some(argument) = inspection.arguments.iter().find(is_here) {
-            (argument.span, describe(&[(argument, None)], None))
-        } else if let Some(operand) = operands.into_iter().find(is_here) {
-            (operand.span, self.describe_use(operand))
-        } else {
-            let named = |op: &'_ Op<'_>| {
-                op.results
-                    .iter()
-                    .find(is_here)
-                    .map(|result| result.span)
-                    .or(Some(op.span).filter(|span| span.contains(at)))
-            };
-            let (op, span) = inspection.ops.iter().find_map(|op| Some((op, named(op)?)))?;
-            (span, self.with_whole_op(op, |op| describe_results(op, |result| span == op.span || result.span == span)))
-        };
-        Some(Hover { range: document.file_range(span), markdown })
+        let alias = self.analysis.alias(span.window, document.text(span))?;
+        let written = document.text(alias.value_span);
+        let mut parts = vec![code_lines(&format!("{} = {written}", document.text(span)))];
+        if let AliasValue::Type(ty) = &alias.value {
+            let expanded = Some(ty).filter(|ty| written.contains(['!', '#']) && !ty.is_unknown()).map(Type::to_string);
+            parts.extend(expanded.filter(|text| text != written).map(|text| format!("That is {}", code(text))));
+            parts.extend(size(ty));
+        }
+        Some(parts)
     }
 
-    /// An op with regions is judged in the window where it ends.
-    fn with_whole_op<T>(&self, op: &Op<'_>, describe: impl Fn(&Op<'_>) -> T) -> T {
-        let starts =
-            |piece: &syntax::Piece| piece.window.span_of(&piece.window.statements[piece.statement as usize]) == op.head;
-        let shared = self.analysis.nesting().layout(op.head.window).shared_ops.iter().find(|pieces| starts(&pieces[0]));
-        let last = shared.and_then(|pieces| pieces.last()).map(|piece| self.analysis.inspect(piece.window.id));
-        describe(last.iter().flat_map(|inspection| &inspection.ops).find(|other| other.head == op.head).unwrap_or(op))
-    }
-
-    fn describe_use(&self, operand: &Value) -> String {
-        let at_definition = |definition: Span| {
-            let inspection = self.analysis.inspect(definition.window);
-            let is_meant =
-                |result: &Value| result.span == definition && result.number.unwrap_or(0) == operand.number.unwrap_or(0);
-            let op = inspection.ops.iter().find(|op| op.results.iter().any(is_meant))?;
-            Some(self.with_whole_op(op, |op| describe_results(op, is_meant)))
-        };
-        let defined = operand.definition.as_ref().and_then(|definition| at_definition(definition.span));
-        defined.unwrap_or_else(|| describe(&[(operand, None)], None))
+    /// The head of a function, or the label of a block.
+    fn defining_text(&self, name: Span) -> Option<Vec<String>> {
+        let statement = self.statement_at(name)?;
+        let head = self.head_of(statement).unwrap_or(statement);
+        Some(vec![code_lines(head.text()[..head.text().len() - usize::from(head.opens_region)].trim_end())])
     }
 }
 
-fn describe_results(op: &Op<'_>, is_shown: impl Fn(&Value) -> bool) -> String {
-    let results = op.results.iter().enumerate().filter(|(_, result)| is_shown(result));
-    let shown =
-        results.map(|(index, result)| (result, op.inferred.get(index).filter(|inferred| !inferred.ty.is_unknown())));
-    describe(&shown.take(MOST_LINES_SHOWN).collect_vec(), Some(op))
+fn code_lines(text: &str) -> String {
+    mlir_block(text.lines().take(MOST_LINES_SHOWN).map(str::to_owned))
 }
 
-/// What is inferred comes first, even where the text declares something else.
-fn best_type(value: &Value, inferred: Option<&Inferred>) -> Type {
-    inferred
-        .map(|inferred| &inferred.ty)
-        .filter(|ty| ty.shape_clashes(&value.ty) || ty.element().differs(value.element()) || value.facts.is_none())
-        .cloned()
-        .unwrap_or_else(|| value.best_type())
+/// What a user's dialect says of the op, or else where its makers do.
+pub(crate) fn op_docs(def: &OpDef) -> Vec<String> {
+    let reference = upstream::reference(&def.name).filter(|_| def.docs == Docs::default());
+    let reference = reference.map(|url| format!("[Reference]({url})"));
+    let parts =
+        [plain(&def.docs.summary), inert(&def.docs.description).trim().to_owned(), reference.unwrap_or_default()];
+    parts.into_iter().filter(|part| !part.is_empty()).collect()
 }
 
-fn describe(values: &[(&Value, Option<&Inferred>)], op: Option<&Op<'_>>) -> String {
-    let headline = |(value, inferred): &(&Value, Option<&Inferred>)| match best_type(value, *inferred) {
-        ty if ty.is_unknown() => value.to_string(),
-        ty if value.name.is_empty() => ty.to_string(),
-        ty => format!("{value}: {ty}"),
+pub(crate) fn attribute_docs(attribute: &AttrDef) -> String {
+    let demand = match attribute.cases.as_slice() {
+        [] => plain(&attribute.predicate.describe()),
+        cases => format!("one of {}", cases.iter().take(MOST_LINES_SHOWN).map(|(case, _)| code(case)).join(", ")),
     };
-    let mut parts = Vec::from_iter((!values.is_empty()).then(|| mlir_block(values.iter().map(headline))));
-    if let [(value, inferred)] = values {
-        parts.extend(details(value, *inferred));
-    }
-    parts.extend(op.map(operands));
-    parts.join("\n\n")
+    let presence = match &attribute.default {
+        Some(default) => format!("{} by default", code(default.as_str().map_or(default.to_string(), str::to_owned))),
+        None if attribute.optional => "optional".to_owned(),
+        None => "required".to_owned(),
+    };
+    format!("{}: {demand}; {presence}", code(&attribute.name))
 }
 
-fn details(value: &Value, inferred: Option<&Inferred>) -> Vec<String> {
-    let ty = best_type(value, inferred);
-    let mut parts = Vec::from_iter((ty != value.ty).then(|| format!("Declared as {}", code(&value.ty))));
-    let shape = inferred.and_then(|inferred| inferred.shape.clone()).or_else(|| value.shape()).unwrap_or_default();
-    if shape.iter().any(|dim| dim.has_derivation() || dim.is_symbolic()) {
-        let line = |(axis, dim): (usize, &Dim)| {
-            let label = inferred.map_or_else(|| format!("axis {axis}"), |inferred| inferred.axis_label(axis));
-            format!("- {label}: {}", code(if dim.is_unknown() { value.dim(axis).to_string() } else { dim.explained() }))
-        };
-        parts.push(shape.iter().enumerate().take(MOST_LINES_SHOWN).map(line).join("\n"));
+fn describe(values: &[Known<'_>]) -> Vec<String> {
+    let headline = |known: &Known<'_>| match known.ty() {
+        ty if ty.is_unknown() => known.value.to_string(),
+        ty if known.value.name.is_empty() => ty.to_string(),
+        ty => format!("{}: {ty}", known.value),
+    };
+    let shown = &values[..values.len().min(MOST_LINES_SHOWN)];
+    let mut parts = Vec::from_iter((!shown.is_empty()).then(|| mlir_block(shown.iter().map(headline))));
+    match shown {
+        [only] => parts.extend(details(only)),
+        several => parts.extend(
+            several
+                .iter()
+                .filter_map(|own| Some(format!("Shape of {}: {}", code(own.value), code(own.symbolic_shape()?)))),
+        ),
     }
-    if let Some(count) = ty.element_count() {
-        let bytes =
-            ty.element().bit_width().map(|bits| format!(", {} bytes", count as u128 * u128::from(bits.div_ceil(8))));
-        parts.push(format!("{}{}", counted(count as usize, "element"), bytes.unwrap_or_default()));
-    }
-    parts.extend(contents(value).map(|contents| format!("Value: {}", code(contents))));
     parts
 }
 
-fn contents(value: &Value) -> Option<String> {
-    let facts = value.facts.as_ref()?;
-    let members = match (&facts.ints, value.splat()) {
-        (Some(ints), _) => ints.iter().map(Dim::to_string).collect_vec(),
-        (None, Some(each))
-            if value.ty.element_count().is_none_or(|count| count > MOST_VALUES_SHOWN as i64)
-                && value.ty.shaped().is_some() =>
-        {
-            return Some(format!("{each} throughout"));
-        }
-        (None, _) => facts.constant.as_ref()?.scalars()?.iter().map(ToString::to_string).collect(),
+fn details(known: &Known<'_>) -> impl Iterator<Item = String> {
+    let (ty, declared) = (known.ty(), &known.value.ty);
+    let parts = [
+        known.symbolic_shape().map(|shape| format!("Shape: {}", code(shape))),
+        (ty != *declared && !declared.is_unknown()).then(|| format!("Declared as {}", code(declared))),
+        derivation(known),
+        size(&ty),
+        contents(known).map(|contents| format!("Value: {}", code(contents))),
+    ];
+    parts.into_iter().flatten()
+}
+
+/// A line for each axis, where a rule computed one or names them.
+fn derivation(known: &Known<'_>) -> Option<String> {
+    let inferred = known.inferred?;
+    let shape = inferred.shape.as_ref()?;
+    let line = |(axis, dim): (usize, &Dim)| {
+        let size = if dim.is_unknown() { known.value.dim(axis).to_string() } else { dim.explained() };
+        format!("- {}: {}", inferred.axis_label(axis), code(size))
     };
-    let is_scalar = members.len() == 1 && value.ty.rank().is_none_or(|rank| rank == 0);
-    (members.len() <= MOST_VALUES_SHOWN)
-        .then(|| if is_scalar { members.concat() } else { format!("[{}]", members.join(", ")) })
+    let says_more =
+        shape.iter().any(|dim| dim.has_derivation() || dim.is_symbolic()) || !inferred.axis_names.is_empty();
+    (says_more && !shape.is_empty()).then(|| shape.iter().enumerate().take(MOST_LINES_SHOWN).map(line).join("\n"))
+}
+
+fn size(ty: &Type) -> Option<String> {
+    let count = ty.element_count().filter(|_| ty.shaped().is_some_and(|shaped| shaped.scalable == 0))?;
+    let elements = counted(usize::try_from(count).ok()?, "element");
+    let Some(bits) = ty.element().bit_width() else { return Some(elements) };
+    let bytes = count as u128 * u128::from(bits.div_ceil(8));
+    let units = [("TiB", 40), ("GiB", 30), ("MiB", 20), ("KiB", 10)];
+    let rounded = units.into_iter().find(|(_, shift)| bytes >> shift > 0);
+    let rounded = rounded.map(|(unit, shift)| format!(" ({:.1} {unit})", bytes as f64 / (1u64 << shift) as f64));
+    Some(format!("{elements}, {bytes} {}{}", if bytes == 1 { "byte" } else { "bytes" }, rounded.unwrap_or_default()))
+}
+
+fn contents(known: &Known<'_>) -> Option<String> {
+    let value = known.value;
+    let is_long = value.ty.shaped().is_some() && value.ty.element_count().is_none_or(|n| n > MOST_VALUES_SHOWN as i64);
+    match value.splat().filter(|_| is_long) {
+        Some(each) => Some(format!("{each} throughout")),
+        None if value.facts.as_ref()?.ints.is_some() => known.ints(),
+        None => known.listed(value.constant()?.scalars()?.iter().map(ToString::to_string).collect()),
+    }
 }
 
 fn operands(op: &Op<'_>) -> String {

@@ -2,25 +2,51 @@
 //!
 //! No LSP, no async and no I/O. Positions are byte offsets in the file.
 
+mod completion;
 mod diagnostics;
+mod expect_error;
 mod expectations;
 mod fixes;
+mod folding;
+mod fuzzy;
 mod hover;
+mod inference;
+mod inlay_hints;
+mod links;
 mod markdown;
+mod names;
+mod navigation;
 mod origins;
+mod outline;
+mod rename;
+mod selection;
+mod semantic_tokens;
 mod settings;
+mod shape_flow;
+mod signature;
+mod text;
+mod upstream;
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use sema::{Analysis, Registry};
 
+pub use completion::{Completion, CompletionKind, Completions};
 pub use diagnostics::{Diagnostic, Severity};
 pub use fixes::{Action, TextEdit, apply_edits};
+pub use folding::{Fold, FoldKind};
 pub use hover::Hover;
+pub use inlay_hints::InlayHint;
+pub use links::SourceLink;
+pub use navigation::{Definition, Reference};
+pub use outline::{Symbol, SymbolKind};
 pub use sema::Safety;
 pub use sema::limits::FILE_BYTES;
+pub use semantic_tokens::{SemanticToken, TokenKind};
 pub use settings::{CodePattern, Settings};
+pub use shape_flow::{FlowEdge, FlowNode, ShapeFlow};
+pub use signature::{Parameter, Signature};
 pub use syntax::{Text, WindowSize};
 
 /// The bundled dialects.

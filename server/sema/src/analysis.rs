@@ -272,6 +272,26 @@ impl Analysis {
         checker.inspection.unwrap_or_default()
     }
 
+    /// Inspects a window as if `text` stood at `span`. `None` where that would change the window's structure.
+    pub fn inspect_edited<T>(&self, span: Span, text: &str, look: impl FnOnce(Inspection<'_>) -> T) -> Option<T> {
+        let world = self.source.world(self.source.document.position(span.window));
+        let old = &world.window.text;
+        let window = &world.window.with_text([&old[..span.start as usize], text, &old[span.end as usize..]].concat());
+        let structure = |statement: &syntax::Statement| (statement.kind, statement.opens_region);
+        window.statements.iter().map(structure).eq(world.window.statements.iter().map(structure)).then(|| {
+            let mut checker = Checker::new(World { window, ..world }, &self.progress.store, &self.progress.releases);
+            checker.inspection = Some(Inspection::default());
+            checker.run(read_window(world.registry, Context::new(world.aliases, None), window, world.layout));
+            look(checker.inspection.unwrap_or_default())
+        })
+    }
+
+    /// The release that the section of a window is written for, as to the dialect of this op.
+    pub fn release(&self, window: WindowId, op_name: &str) -> Option<u32> {
+        let (registry, section) = (self.registry(), self.source.nesting.layout(window).open[0]);
+        Some(self.progress.releases.get(registry, section, &registry.dialect_of(op_name)?.name)?.0)
+    }
+
     /// The alias of this name, with its sigil, in the section of a window.
     pub fn alias(&self, window: WindowId, name: &str) -> Option<&Alias> {
         self.source.world(self.source.document.position(window)).aliases.by_name.get(name)

@@ -103,6 +103,11 @@ impl Window {
         }
     }
 
+    /// This window with another text, for a trial. Its spans do not map to the file.
+    pub fn with_text(&self, text: String) -> Window {
+        Window::parse(self.id, self.revision, text.into(), Box::default())
+    }
+
     pub fn span(&self, range: Range<usize>) -> Span {
         Span { window: self.id, start: range.start as u32, end: range.end as u32 }
     }

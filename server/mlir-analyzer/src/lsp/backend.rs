@@ -1,48 +1,97 @@
 //! The handlers. Each queues its job before its first `.await`, which keeps edits in order.
 
-use tower_lsp::jsonrpc::Result;
-use tower_lsp::{ClientSocket, LanguageServer, LspService, lsp_types as lsp};
+use std::sync::OnceLock;
 
-use super::convert;
+use serde_json::Value as Json;
+use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp::lsp_types::{self as lsp, notification};
+use tower_lsp::{ClientSocket, LanguageServer, LspService};
+
+use super::actions::{Actions, Key, REPORT_STOPS, Stops};
+use super::capabilities::{self, Abilities};
 use super::outbox::Outbox;
 use super::worker::Worker;
 use super::workspace::Document;
-use crate::text::Encoding;
+use super::{convert, links};
+
+/// LSP's codes for a request that the server declines, and for a valid one that cannot be done.
+const SERVER_CANCELLED: ErrorCode = ErrorCode::ServerError(-32802);
+const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
+const MOST_WORKSPACE_SYMBOLS: usize = 1000;
 
 pub struct Backend {
     worker: Worker,
+    abilities: OnceLock<Abilities>,
+    stops: Stops,
 }
 
 pub fn service() -> (LspService<Backend>, ClientSocket) {
-    LspService::build(|client| Backend { worker: Worker::spawn(Outbox::new(client)) }).finish()
+    let backend = |client| Backend {
+        worker: Worker::spawn(Outbox::new(client)),
+        abilities: OnceLock::new(),
+        stops: Stops::default(),
+    };
+    LspService::build(backend).custom_method("mlir-analyzer/shapeFlow", Backend::shape_flow).finish()
+}
+
+fn error(code: ErrorCode, message: impl Into<String>) -> Error {
+    Error { code, message: message.into().into(), data: None }
+}
+
+fn key(json: Json) -> Result<Key> {
+    serde_json::from_value(json).map_err(|cause| Error::invalid_params(format!("no action of this server: {cause}")))
+}
+
+impl Backend {
+    fn abilities(&self) -> Abilities {
+        self.abilities.get().copied().unwrap_or_default()
+    }
+
+    /// The question gets the byte offset of the place.
+    async fn ask_at<T: Send + 'static>(
+        &self,
+        place: lsp::TextDocumentPositionParams,
+        question: impl FnOnce(&lsp::Url, &Document, usize) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let at = move |uri: &lsp::Url, document: &mut Document| {
+            question(uri, document, document.buffer.offset(place.position))
+        };
+        self.worker.ask(place.text_document.uri, at).await
+    }
+
+    async fn ask_actions<T: Send + 'static>(
+        &self,
+        uri: lsp::Url,
+        question: impl FnOnce(Actions<'_>) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let (abilities, stops) = (self.abilities(), self.stops.clone());
+        self.worker
+            .ask_when_checked(uri, move |uri, document| question(Actions { uri, document, abilities, stops: &stops }))
+            .await
+    }
+
+    async fn shape_flow(&self, place: lsp::TextDocumentPositionParams) -> Result<Option<convert::ShapeFlow>> {
+        self.worker
+            .ask_when_checked(place.text_document.uri, move |_, Document { buffer, file, .. }| {
+                Some(convert::shape_flow(file.shape_flow(buffer.offset(place.position)), buffer))
+            })
+            .await
+    }
 }
 
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
     async fn initialize(&self, params: lsp::InitializeParams) -> Result<lsp::InitializeResult> {
-        let offered = params.capabilities.general.and_then(|general| general.position_encodings).unwrap_or_default();
-        let is_utf8 = offered.contains(&lsp::PositionEncodingKind::UTF8);
-        let shows_progress = params.capabilities.window.and_then(|window| window.work_done_progress) == Some(true);
+        let abilities = *self.abilities.get_or_init(|| Abilities::from(&params.capabilities));
         self.worker.tell(move |workspace| {
-            workspace.encoding = if is_utf8 { Encoding::Utf8 } else { Encoding::Utf16 };
-            workspace.shows_progress = shows_progress;
+            workspace.encoding = abilities.encoding;
+            workspace.shows_progress = abilities.shows_progress;
         });
-        let capabilities = lsp::ServerCapabilities {
-            position_encoding: Some(if is_utf8 {
-                lsp::PositionEncodingKind::UTF8
-            } else {
-                lsp::PositionEncodingKind::UTF16
-            }),
-            text_document_sync: Some(lsp::TextDocumentSyncKind::INCREMENTAL.into()),
-            hover_provider: Some(true.into()),
-            code_action_provider: Some(true.into()),
-            ..lsp::ServerCapabilities::default()
-        };
         let server_info = lsp::ServerInfo {
             name: env!("CARGO_PKG_NAME").to_owned(),
             version: Some(env!("CARGO_PKG_VERSION").to_owned()),
         };
-        Ok(lsp::InitializeResult { capabilities, server_info: Some(server_info) })
+        Ok(lsp::InitializeResult { capabilities: capabilities::offered(abilities), server_info: Some(server_info) })
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -62,25 +111,179 @@ impl LanguageServer for Backend {
     }
 
     async fn hover(&self, params: lsp::HoverParams) -> Result<Option<lsp::Hover>> {
-        let lsp::TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+        self.ask_at(params.text_document_position_params, |_, Document { buffer, file, .. }, at| {
+            Some(convert::hover(file.hover(at)?, buffer))
+        })
+        .await
+    }
+
+    async fn goto_definition(&self, params: lsp::GotoDefinitionParams) -> Result<Option<lsp::GotoDefinitionResponse>> {
+        self.ask_at(params.text_document_position_params, |uri, Document { buffer, file, .. }, at| {
+            Some(convert::definition(file.definition(at)?, uri, buffer)?.into())
+        })
+        .await
+    }
+
+    async fn references(&self, params: lsp::ReferenceParams) -> Result<Option<Vec<lsp::Location>>> {
+        self.ask_at(params.text_document_position, move |uri, Document { buffer, file, .. }, at| {
+            let wanted =
+                file.references(at).into_iter().filter(|own| params.context.include_declaration || !own.is_definition);
+            Some(wanted.map(|own| lsp::Location::new(uri.clone(), buffer.range(&own.range))).collect())
+        })
+        .await
+    }
+
+    async fn document_highlight(
+        &self,
+        params: lsp::DocumentHighlightParams,
+    ) -> Result<Option<Vec<lsp::DocumentHighlight>>> {
+        self.ask_at(params.text_document_position_params, |_, Document { buffer, file, .. }, at| {
+            Some(file.highlights(at).iter().map(|own| convert::highlight(own, buffer)).collect())
+        })
+        .await
+    }
+
+    async fn prepare_rename(
+        &self,
+        place: lsp::TextDocumentPositionParams,
+    ) -> Result<Option<lsp::PrepareRenameResponse>> {
+        self.ask_at(place, |_, Document { buffer, file, .. }, at| {
+            Some(lsp::PrepareRenameResponse::Range(buffer.range(&file.rename_target(at)?)))
+        })
+        .await
+    }
+
+    async fn rename(&self, params: lsp::RenameParams) -> Result<Option<lsp::WorkspaceEdit>> {
+        let abilities = self.abilities();
+        let outcome = self.ask_at(params.text_document_position, move |uri, document, at| {
+            let edits = document.file.rename(at, &params.new_name);
+            Some(edits.map(|edits| convert::workspace_edit(edits, uri, document, abilities)))
+        });
+        outcome.await?.transpose().map_err(|refusal| error(REQUEST_FAILED, convert::unlinked(&refusal)))
+    }
+
+    async fn document_symbol(&self, params: lsp::DocumentSymbolParams) -> Result<Option<lsp::DocumentSymbolResponse>> {
+        let is_nested = self.abilities().nests_symbols;
         self.worker
-            .ask(text_document.uri, move |_, Document { buffer, file, .. }| {
-                file.hover(buffer.offset(position)).map(|hover| convert::hover(hover, buffer))
+            .ask(params.text_document.uri, move |uri, Document { buffer, file, .. }| {
+                let tree = || file.outline().into_iter().map(|own| convert::symbol_tree(own, buffer));
+                let list =
+                    || file.find_symbols("").into_iter().map(|own| convert::symbol_information(own, uri, buffer));
+                Some(if is_nested { Vec::from_iter(tree()).into() } else { Vec::from_iter(list()).into() })
             })
             .await
     }
 
-    async fn code_action(&self, params: lsp::CodeActionParams) -> Result<Option<lsp::CodeActionResponse>> {
+    async fn symbol(&self, params: lsp::WorkspaceSymbolParams) -> Result<Option<Vec<lsp::SymbolInformation>>> {
         self.worker
-            .ask_when_checked(params.text_document.uri, move |uri, Document { buffer, file, .. }| {
-                let with_edit = |action: ide::Action| lsp::CodeAction {
-                    edit: Some(convert::workspace_edit(file.edits(&action), uri, buffer)),
-                    ..convert::quick_fix(&action, uri, buffer)
-                };
-                Some(
-                    file.quick_fixes(buffer.offsets(params.range)).into_iter().map(with_edit).map(Into::into).collect(),
-                )
+            .ask_workspace(move |workspace| {
+                let found = workspace.documents.iter().flat_map(|(uri, Document { buffer, file, .. })| {
+                    file.find_symbols(&params.query)
+                        .into_iter()
+                        .map(|own| convert::symbol_information(own, uri, buffer))
+                });
+                Some(found.take(MOST_WORKSPACE_SYMBOLS).collect())
             })
             .await
+    }
+
+    async fn folding_range(&self, params: lsp::FoldingRangeParams) -> Result<Option<Vec<lsp::FoldingRange>>> {
+        let limit = self.abilities().most_folds;
+        self.worker
+            .ask(params.text_document.uri, move |_, Document { buffer, file, .. }| {
+                Some(file.folds(limit).iter().map(|fold| convert::fold(fold, buffer)).collect())
+            })
+            .await
+    }
+
+    async fn selection_range(&self, params: lsp::SelectionRangeParams) -> Result<Option<Vec<lsp::SelectionRange>>> {
+        self.worker
+            .ask(params.text_document.uri, move |_, Document { buffer, file, .. }| {
+                let offsets = params.positions.into_iter().map(|position| buffer.offset(position));
+                Some(offsets.map(|at| convert::selection(at, &file.selection_ranges(at), buffer)).collect())
+            })
+            .await
+    }
+
+    async fn semantic_tokens_full(
+        &self,
+        params: lsp::SemanticTokensParams,
+    ) -> Result<Option<lsp::SemanticTokensResult>> {
+        let has_other_way = self.abilities().asks_for_visible_tokens;
+        let tokens = self.worker.ask(params.text_document.uri, move |_, Document { buffer, file, .. }| {
+            // After any answer, even an empty one, VS Code stops asking for the visible lines.
+            Some(match file.has_too_many_tokens() && has_other_way {
+                true => Err(error(SERVER_CANCELLED, "the file is too long to colour at once: ask for a range")),
+                false => Ok(convert::semantic_tokens(&file.semantic_tokens(0..usize::MAX), buffer).into()),
+            })
+        });
+        tokens.await?.transpose()
+    }
+
+    async fn semantic_tokens_range(
+        &self,
+        params: lsp::SemanticTokensRangeParams,
+    ) -> Result<Option<lsp::SemanticTokensRangeResult>> {
+        self.worker
+            .ask(params.text_document.uri, move |_, Document { buffer, file, .. }| {
+                Some(convert::semantic_tokens(&file.semantic_tokens(buffer.offsets(params.range)), buffer).into())
+            })
+            .await
+    }
+
+    async fn completion(&self, params: lsp::CompletionParams) -> Result<Option<lsp::CompletionResponse>> {
+        let abilities = self.abilities();
+        let is_after_space =
+            params.context.and_then(|context| context.trigger_character).is_some_and(|typed| typed == " ");
+        self.ask_at(params.text_document_position, move |_, Document { buffer, file, .. }, at| {
+            let found = if is_after_space { file.completions_after_space(at) } else { file.completions(at) };
+            Some(lsp::CompletionResponse::List(convert::completions(found, buffer, abilities)))
+        })
+        .await
+    }
+
+    async fn signature_help(&self, params: lsp::SignatureHelpParams) -> Result<Option<lsp::SignatureHelp>> {
+        let abilities = self.abilities();
+        self.ask_at(params.text_document_position_params, move |_, document, at| {
+            Some(convert::signature(document.file.signature(at)?, abilities))
+        })
+        .await
+    }
+
+    async fn inlay_hint(&self, params: lsp::InlayHintParams) -> Result<Option<Vec<lsp::InlayHint>>> {
+        self.worker
+            .ask_when_checked(params.text_document.uri, move |_, Document { buffer, file, .. }| {
+                let hints = file.inlay_hints(buffer.offsets(params.range));
+                Some(hints.into_iter().map(|hint| convert::inlay_hint(hint, buffer)).collect())
+            })
+            .await
+    }
+
+    async fn document_link(&self, params: lsp::DocumentLinkParams) -> Result<Option<Vec<lsp::DocumentLink>>> {
+        self.worker.ask(params.text_document.uri, |uri, document| Some(links::links(uri, document))).await
+    }
+
+    async fn code_action(&self, params: lsp::CodeActionParams) -> Result<Option<lsp::CodeActionResponse>> {
+        self.ask_actions(params.text_document.uri, move |actions| {
+            Some(actions.list(params.range, params.context.only.as_deref()).into_iter().map(Into::into).collect())
+        })
+        .await
+    }
+
+    async fn code_action_resolve(&self, action: lsp::CodeAction) -> Result<lsp::CodeAction> {
+        let Some(key) = action.data.clone().map(key).transpose()? else { return Ok(action) };
+        let resolved = self.ask_actions(key.uri.clone(), move |actions| actions.resolve(action, &key));
+        resolved.await?.ok_or_else(Error::content_modified)
+    }
+
+    async fn execute_command(&self, mut params: lsp::ExecuteCommandParams) -> Result<Option<Json>> {
+        if params.command != REPORT_STOPS {
+            return Err(Error::invalid_params(format!("there is no command {:?}", params.command)));
+        }
+        if let Some(stop) = self.stops.of(&key(params.arguments.pop().unwrap_or_default())?) {
+            let message = lsp::ShowMessageParams { typ: lsp::MessageType::WARNING, message: convert::unlinked(&stop) };
+            self.worker.tell(|workspace| workspace.outbox.notify::<notification::ShowMessage>(message));
+        }
+        Ok(None)
     }
 }

@@ -1,9 +1,12 @@
 //! The language server. tower-lsp only passes messages on: one worker thread owns the documents.
 
+mod actions;
 mod backend;
+mod capabilities;
 mod convert;
 mod flags;
 mod framing;
+mod links;
 mod outbox;
 mod settings_faults;
 mod transport;

@@ -1,0 +1,149 @@
+//! The attributes of an op, the cases of its enums, and the keywords of its syntax.
+
+use itertools::Itertools;
+use ods::{AttrClass, AttrDef, AttrSyntax, Element, OpDef, Predicate, Target};
+
+use super::snippets::Template;
+use super::{Completion, CompletionKind};
+use crate::File;
+use crate::hover::attribute_docs;
+use crate::text::Caret;
+
+impl File {
+    fn def_at(&self, caret: &Caret<'_>) -> Option<&OpDef> {
+        self.form_of(&self.inspect_head(caret.head?)?)
+    }
+
+    pub(super) fn word_completions(&self, caret: &Caret<'_>) -> Vec<Completion> {
+        let Some(def) = self.def_at(caret) else { return Vec::new() };
+        let is_generic = caret.head.is_some_and(|head| head.op_name().is_generic);
+        // A lone `{` more likely opens a region, where the op has one.
+        let may_be_region = caret.previous() == "{" && caret.typed().is_empty() && !def.regions.is_empty();
+        match caret.dictionary() {
+            Some(_) if may_be_region => Vec::new(),
+            Some(_) if matches!(caret.previous(), "{" | ",") => attribute_names(caret, def, is_generic),
+            None if !is_generic && !caret.is_in_types() && named_enum(caret, def).is_none() => syntax_words(caret, def),
+            _ => self.case_completions(caret),
+        }
+    }
+
+    pub(super) fn case_completions(&self, caret: &Caret<'_>) -> Vec<Completion> {
+        let Some(attribute) = self.def_at(caret).and_then(|def| named_enum(caret, def)) else { return Vec::new() };
+        let is_whole_value = caret.previous() == "=" && caret.dictionary().is_some();
+        let item = |(case, written): (String, String)| {
+            let item = Completion::new(CompletionKind::EnumCase, case, &attribute.name);
+            Completion { text: if is_whole_value { written } else { item.text }, ..item }
+        };
+        cases(attribute).into_iter().map(item).collect()
+    }
+}
+
+/// The required ones first, and none that is written already.
+fn attribute_names(caret: &Caret<'_>, def: &OpDef, is_generic: bool) -> Vec<Completion> {
+    let tokens = caret.statement.map_or_else(Vec::new, |statement| statement.tokens());
+    let is_written = |name: &str| tokens.iter().any(|token| token.text == name && !token.span.contains(caret.word));
+    let has_value =
+        caret.line_after().trim_start_matches(|c: char| c.is_alphanumeric() || " _".contains(c)).starts_with('=');
+    let free = def.attributes.iter().enumerate().filter(|(index, _)| is_generic || !is_placed(def, *index));
+    let item = |attribute: &AttrDef| Completion {
+        documentation: attribute_docs(attribute),
+        snippet: (!has_value).then(|| entry(attribute).snippet()),
+        ..Completion::new(CompletionKind::Attribute, attribute.name.as_str(), &entry(attribute).shown())
+    };
+    let missing = free.map(|(_, attribute)| attribute).filter(|attribute| !is_written(&attribute.name));
+    missing.sorted_by_key(|attribute| attribute.optional).map(item).collect()
+}
+
+/// The enum whose value is being typed, behind `name =`, `name<` or `name = #dialect.name<`.
+fn named_enum<'a>(caret: &Caret<'_>, def: &'a OpDef) -> Option<&'a AttrDef> {
+    let open = caret.bracket().filter(|&open| matches!(caret.tokens[open].text, "<" | "("));
+    let mut lead = caret.tokens[..open.unwrap_or(caret.tokens.len())].iter().rev().peekable();
+    lead.next_if(|token| token.text == "\"" || open.is_some() && token.is_name('#'));
+    let has_sign = lead.next_if(|token| token.text == "=").is_some();
+    let attribute = def.attribute(lead.next().filter(|_| has_sign || open.is_some())?.text)?;
+    (!cases(attribute).is_empty()).then_some(attribute)
+}
+
+/// Keywords of the format that are not written yet, and the enums that it writes bare.
+fn syntax_words(caret: &Caret<'_>, def: &OpDef) -> Vec<Completion> {
+    let is_written = |word: &str| caret.tokens.iter().any(|token| token.text == word);
+    let items = |element: &Element| match element {
+        Element::Literal(word)
+            if word.starts_with(char::is_alphabetic) && !is_written(word) && !caret.typed().is_empty() =>
+        {
+            vec![Completion::new(CompletionKind::Keyword, word.as_str(), "")]
+        }
+        Element::Variable(Target::Attribute(index)) => {
+            let AttrDef { name, syntax, cases, .. } = &def.attributes[*index];
+            let is_bare = matches!(syntax, AttrSyntax::Case(before, _) if before.is_empty());
+            let is_open = is_bare && !cases.iter().any(|(case, _)| is_written(case));
+            let offered = cases.iter().filter(|_| is_open);
+            offered.map(|(case, _)| Completion::new(CompletionKind::EnumCase, case.as_str(), name)).collect()
+        }
+        _ => Vec::new(),
+    };
+    leaves(def.elements.as_deref().unwrap_or_default()).into_iter().flat_map(items).collect()
+}
+
+fn leaves(elements: &[Element]) -> Vec<&Element> {
+    let of_element = |element| match element {
+        &Element::Optional { ref then, ref otherwise, .. } => [leaves(then), leaves(otherwise)].concat(),
+        Element::Clauses(clauses) => clauses.iter().flat_map(|clause| leaves(clause)).collect(),
+        Element::Custom { arguments, .. } => leaves(arguments),
+        leaf => vec![leaf],
+    };
+    elements.iter().flat_map(of_element).collect()
+}
+
+/// Whether the op's format gives an attribute a place outside the dictionary.
+pub(super) fn is_placed(def: &OpDef, attribute: usize) -> bool {
+    leaves(def.elements.as_deref().unwrap_or_default()).contains(&&Element::Variable(Target::Attribute(attribute)))
+}
+
+/// `name = value`, for a dictionary.
+pub(super) fn entry(attribute: &AttrDef) -> Template {
+    let cases = cases(attribute);
+    let value = match &attribute.syntax {
+        AttrSyntax::Unit => return Template(attribute.name.to_string()),
+        _ if !cases.is_empty() => format!("‹{}›", cases.iter().map(|(_, written)| written).join("|")),
+        AttrSyntax::Untyped(word) if word == "i1" => "‹true|false›".to_owned(),
+        AttrSyntax::Untyped(word) if word != "none" => format!("‹value› : {word}"),
+        AttrSyntax::List(word) => format!("array<{word}: ‹values›>"),
+        AttrSyntax::Body(name) => format!("#{name}<‹›>"),
+        _ => blank(attribute).unwrap_or("‹value›").to_owned(),
+    };
+    Template(format!("{} = {value}", attribute.name))
+}
+
+/// What goes around a value of the attribute's class.
+pub(super) fn blank(attribute: &AttrDef) -> Option<&'static str> {
+    demands(attribute).iter().find_map(|demand| match demand {
+        Predicate::Attr(AttrClass::String) => Some("\"‹text›\""),
+        Predicate::Attr(AttrClass::Type) => Some("‹type›"),
+        Predicate::Attr(AttrClass::Array) => Some("[‹values›]"),
+        Predicate::Attr(AttrClass::Elements) => Some("dense<‹values›> : ‹type›"),
+        Predicate::Attr(AttrClass::Symbol) => Some("‹@name›"),
+        _ => None,
+    })
+}
+
+fn demands(attribute: &AttrDef) -> &[Predicate] {
+    if let Predicate::All(parts) = &*attribute.predicate { parts } else { std::slice::from_ref(&attribute.predicate) }
+}
+
+/// Each case of an enum, and how a dictionary writes it.
+fn cases(attribute: &AttrDef) -> Vec<(String, String)> {
+    let written = |case: &str, number: i64| match (&*attribute.predicate, &attribute.syntax) {
+        (Predicate::Named(name), AttrSyntax::Case(before, after)) => match name.split_once('.') {
+            Some((dialect, mnemonic)) if before.is_empty() => format!("#{dialect}<{mnemonic} {case}>"),
+            _ => format!("#{name}{before}{case}{after}"),
+        },
+        (Predicate::Named(name), _) => format!("#{name}<{case}>"),
+        _ => number.to_string(),
+    };
+    let alternatives =
+        demands(attribute).iter().flat_map(|part| if let Predicate::Any(any) = part { &any[..] } else { &[] });
+    let texts = alternatives.filter_map(|part| if let Predicate::Text(text) = part { Some(text) } else { None });
+    let cases = attribute.cases.iter().map(|(case, number)| (case.to_string(), written(case, *number)));
+    cases.chain(texts.map(|text| (text.to_string(), format!("\"{text}\"")))).collect()
+}

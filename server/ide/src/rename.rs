@@ -1,0 +1,82 @@
+use std::ops::Range;
+
+use itertools::Itertools;
+use sema::Span;
+use syntax::{is_name_byte, is_word_byte};
+
+use crate::names::{Name, NameKind, Search};
+use crate::{File, TextEdit};
+
+impl File {
+    /// The name at the cursor, with its sigil, where it can be renamed.
+    pub fn rename_target(&self, offset: usize) -> Option<Range<usize>> {
+        self.name_at(self.analysis.document().locate(offset)).map(|(_, span)| self.range(span))
+    }
+
+    /// The new name may leave out its sigil. The error says why the name is refused.
+    pub fn rename(&self, offset: usize, new_name: &str) -> Result<Vec<TextEdit>, String> {
+        let document = self.analysis.document();
+        let (old, span) = self
+            .name_at(document.locate(offset))
+            .ok_or("only a value, a block, a symbol or an alias can be renamed")?;
+        let new = checked_name(old.kind, new_name)?;
+        let spans = self.mentions(old, span).iter().map(|mention| mention.span).collect_vec();
+        if new != old && self.would_clash(new, &spans) {
+            return Err(format!("{} is already taken in this scope", spelt(new)));
+        }
+        let edit = |span: Span| {
+            let is_string = document.text(span).starts_with('"');
+            TextEdit { range: self.range(span), text: if is_string { format!("\"{}\"", new.text) } else { spelt(new) } }
+        };
+        Ok(spans.into_iter().map(edit).collect())
+    }
+
+    /// Resolves the new name as if the mentions had it already: they must still mean one thing, and be all that mean it.
+    fn would_clash(&self, new: Name<'_>, spans: &[Span]) -> bool {
+        let Some(first) = spans.first() else { return false };
+        let renamed = spans.iter().copied().sorted().collect_vec();
+        let mentions = self.resolve(self.section(first.window).0, &Search::new(new, &renamed));
+        let is_renamed = |index: usize| renamed.binary_search(&mentions[index].span).is_ok();
+        mentions.iter().enumerate().any(|(index, mention)| {
+            mention.rival.into_iter().chain([mention.group]).any(|other| is_renamed(other) != is_renamed(index))
+        })
+    }
+}
+
+fn is_bare_symbol(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') && text.bytes().all(is_word_byte)
+}
+
+fn spelt(Name { kind, text }: Name<'_>) -> String {
+    let quote = if kind == NameKind::Symbol && !is_bare_symbol(text) { "\"" } else { "" };
+    format!("{}{quote}{text}{quote}", kind.sigil())
+}
+
+fn checked_name(kind: NameKind, given: &str) -> Result<Name<'_>, String> {
+    let text = given.trim().strip_prefix(kind.sigil()).unwrap_or(given.trim());
+    let quoted = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|_| kind == NameKind::Symbol);
+    let text = quoted.unwrap_or(text);
+    let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
+    // A final `-` would make an arrow of a `>` behind it.
+    let is_word =
+        text.bytes().all(is_name_byte) && !text.starts_with(|c: char| c.is_ascii_digit()) && !text.ends_with('-');
+    let (is_valid, rule) = match kind {
+        NameKind::Value | NameKind::Block => {
+            (is_number || is_word, "a number, or letters, digits and `_$.-` that start with no digit")
+        }
+        NameKind::Symbol if quoted.is_some() => {
+            (!text.contains(|c: char| c.is_control() || "\"\\".contains(c)), "one line, without `\"` and `\\`")
+        }
+        NameKind::Symbol => {
+            (is_bare_symbol(text), "letters, digits and `_$.` that start with a letter or `_`, or a text in quotes")
+        }
+        NameKind::AttrAlias | NameKind::TypeAlias => {
+            (is_word && !text.contains('.'), "letters, digits and `_$-` that start with no digit")
+        }
+    };
+    if is_valid && !text.is_empty() {
+        Ok(Name { kind, text })
+    } else {
+        Err(format!("`{}` is no valid name: behind the `{}` it must be {rule}", given.escape_debug(), kind.sigil()))
+    }
+}

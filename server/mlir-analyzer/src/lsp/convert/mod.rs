@@ -1,0 +1,99 @@
+//! From the answers of `ide` to the types of LSP.
+
+mod shape_flow;
+mod structure;
+mod tokens;
+mod typing;
+
+use tower_lsp::lsp_types as lsp;
+
+use super::capabilities::Abilities;
+use super::workspace::Document;
+use crate::text::Buffer;
+pub use shape_flow::{ShapeFlow, shape_flow};
+pub use structure::{fold, selection, symbol_information, symbol_tree};
+pub use tokens::{semantic_tokens, token_legend};
+pub use typing::{completions, signature};
+
+pub fn diagnostic(diagnostic: &ide::Diagnostic, uri: &lsp::Url, buffer: &Buffer) -> lsp::Diagnostic {
+    let link = |(range, label): &(_, String)| lsp::DiagnosticRelatedInformation {
+        location: lsp::Location::new(uri.clone(), buffer.range(range)),
+        message: label.clone(),
+    };
+    lsp::Diagnostic {
+        range: buffer.range(&diagnostic.range),
+        severity: Some(match diagnostic.severity {
+            ide::Severity::Error => lsp::DiagnosticSeverity::ERROR,
+            ide::Severity::Warning => lsp::DiagnosticSeverity::WARNING,
+            ide::Severity::Hint => lsp::DiagnosticSeverity::HINT,
+        }),
+        code: Some(lsp::NumberOrString::String(diagnostic.code.to_owned())),
+        source: Some("mlir-analyzer".to_owned()),
+        message: diagnostic.message.clone(),
+        related_information: (!diagnostic.links.is_empty()).then(|| diagnostic.links.iter().map(link).collect()),
+        ..lsp::Diagnostic::default()
+    }
+}
+
+fn markdown(value: String) -> lsp::MarkupContent {
+    lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value }
+}
+
+pub fn hover(hover: ide::Hover, buffer: &Buffer) -> lsp::Hover {
+    lsp::Hover {
+        contents: lsp::HoverContents::Markup(markdown(hover.markdown)),
+        range: Some(buffer.range(&hover.range)),
+    }
+}
+
+pub fn inlay_hint(hint: ide::InlayHint, buffer: &Buffer) -> lsp::InlayHint {
+    lsp::InlayHint {
+        position: buffer.position(hint.offset),
+        label: hint.label.into(),
+        kind: Some(lsp::InlayHintKind::TYPE),
+        text_edits: None,
+        tooltip: None,
+        padding_left: None,
+        padding_right: None,
+        data: None,
+    }
+}
+
+pub fn definition(definition: ide::Definition, uri: &lsp::Url, buffer: &Buffer) -> Option<lsp::Location> {
+    Some(match definition {
+        ide::Definition::InFile(range) => lsp::Location::new(uri.clone(), buffer.range(&range)),
+        ide::Definition::TableGen(source) => {
+            let start = lsp::Position::new(source.line.saturating_sub(1), 0);
+            lsp::Location::new(lsp::Url::from_file_path(source.file).ok()?, lsp::Range::new(start, start))
+        }
+    })
+}
+
+pub fn highlight(reference: &ide::Reference, buffer: &Buffer) -> lsp::DocumentHighlight {
+    let kind =
+        if reference.is_definition { lsp::DocumentHighlightKind::WRITE } else { lsp::DocumentHighlightKind::READ };
+    lsp::DocumentHighlight { range: buffer.range(&reference.range), kind: Some(kind) }
+}
+
+/// With the version where the client takes one, so that it never applies the edits to another text.
+pub fn workspace_edit(
+    edits: Vec<ide::TextEdit>,
+    uri: &lsp::Url,
+    document: &Document,
+    abilities: Abilities,
+) -> lsp::WorkspaceEdit {
+    let edits = edits.into_iter().map(|edit| lsp::TextEdit::new(document.buffer.range(&edit.range), edit.text));
+    if !abilities.versions_edits {
+        return lsp::WorkspaceEdit::new([(uri.clone(), edits.collect())].into());
+    }
+    let change = lsp::TextDocumentEdit {
+        text_document: lsp::OptionalVersionedTextDocumentIdentifier::new(uri.clone(), document.version),
+        edits: edits.map(lsp::OneOf::Left).collect(),
+    };
+    lsp::WorkspaceEdit { document_changes: Some(lsp::DocumentChanges::Edits(vec![change])), ..Default::default() }
+}
+
+/// For a message that quotes a file: some clients would make a link of `[a](b)`.
+pub fn unlinked(text: &str) -> String {
+    text.replace("](", "] (")
+}
