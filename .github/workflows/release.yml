@@ -40,6 +40,11 @@ jobs:
           args: --release --out wheels
       - name: Run the binary
         run: sed 's/0, 0, 1, 1/0, 0, 0, 0/' tests/editors/stale-type.mlir | "$SERVER" check --deny-warnings -
+      - name: Compare the versions with the tag
+        if: github.ref_type == 'tag'
+        run: |
+          test "$("$SERVER" --version)" = "mlir-analyzer ${GITHUB_REF_NAME#v}"
+          test "$(node -p 'require("./editors/vscode/package.json").version')" = "${GITHUB_REF_NAME#v}"
       - name: Package
         run: |
           mkdir dist

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Sets up Neovim and Helix as the manual says, in a scratch folder, and tests them.
-# Needs nvim, hx and mlir-analyzer on PATH.
+# Needs nvim and hx on PATH, and `cargo build` done.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export XDG_CONFIG_HOME=$scratch/config XDG_DATA_HOME=$scratch/data XDG_STATE_HOME=$scratch/state
-export XDG_CACHE_HOME=$scratch/cache
+export XDG_CACHE_HOME=$scratch/cache PATH=$PWD/target/debug:$PATH
 
 editors/neovim/install-grammar.sh
 echo 'vim.opt.runtimepath:append("editors/neovim")' >"$scratch/init.lua"
