@@ -4,12 +4,11 @@
 # PROFILE=dev builds faster.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-checkout=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 profile=${PROFILE:-release}
-# Both builds share their dependencies.
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/target}
+# Not the checkout's folder: cargo would take the crates built there for those of the git source, however stale.
+export CARGO_TARGET_DIR=$scratch/target
 
 # With an empty environment there is no LLVM to find.
 expect_working() (

@@ -61,7 +61,7 @@ export class Workbench {
     execFileSync("npm", ["run", "package", "--", "--server", SERVER, "--out", ours]);
     execFileSync(
       "vsce",
-      ["package", "--no-dependencies", "--allow-missing-repository", "--skip-license", "-o", theirs],
+      ["package", "--allow-missing-repository", "--skip-license", "-o", theirs],
       {
         cwd: neighbour,
       },
