@@ -1,0 +1,160 @@
+//! The texts to judge, and how our verdict on each compares with the compilers'.
+
+use std::panic::catch_unwind;
+
+use anyhow::Result;
+use fastrand::Rng;
+use ide::{Diagnostic, File, Severity, apply_edits};
+use itertools::Itertools;
+use tests::dice::pick;
+
+use crate::compilers::{Compiler, Verdict};
+use crate::mutations::mutate;
+use crate::seeds::{Seeds, errors, line_of};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Outcome {
+    /// We report an error in a text that the compiler accepts.
+    FalseError,
+    /// A fix gives a text that has an error which was not there before.
+    HarmfulFix,
+    Panic,
+    /// Every compiler rejects a text in which we see nothing.
+    Missed,
+    /// Every compiler rejects a text for which we only warn.
+    Understated,
+    BothAccept,
+    BothReject,
+    SoundFix,
+    /// The compiler crashed, or the fix stopped at a conflict that was there to be found.
+    Undecided,
+}
+
+struct Case {
+    pub text: String,
+    /// `None` after a panic.
+    found: Option<Vec<Diagnostic>>,
+    /// The title of the fix that gave it, and the index of the case that was fixed.
+    fix: Option<(String, usize)>,
+}
+
+pub struct Judged {
+    pub outcome: Outcome,
+    pub text: String,
+    /// What the side that objects says.
+    pub reason: String,
+}
+
+impl Case {
+    fn new(text: String, fix: Option<(String, usize)>) -> Case {
+        Case { found: catch_unwind(|| File::checked(&text).diagnostics()).ok(), text, fix }
+    }
+
+    fn first(&self, severity: Severity) -> Option<&Diagnostic> {
+        self.found.iter().flatten().find(|found| found.severity == severity)
+    }
+
+    /// The text after each fix that is on offer.
+    fn fixed(&self, index: usize) -> Vec<Case> {
+        let applied = catch_unwind(|| {
+            let file = File::checked(&self.text);
+            let actions = file.quick_fixes(0..self.text.len()).into_iter();
+            // A change of type may end at a conflict, which the user is then told of.
+            let whole = actions.filter(|action| file.stopped_at(action).is_empty());
+            whole.map(|action| (apply_edits(&self.text, &file.edits(&action)), action.title)).collect_vec()
+        });
+        match applied {
+            Ok(texts) => texts.into_iter().map(|(text, title)| Case::new(text, Some((title, index)))).collect(),
+            Err(_) => vec![Case { text: self.text.clone(), found: None, fix: None }],
+        }
+    }
+
+    fn shown(&self, found: &Diagnostic) -> String {
+        format!("[{}] {} (line {})", found.code, found.message, line_of(&self.text, found.range.start) + 1)
+    }
+}
+
+/// The seeds, `count` mutants of them, and all that fixes make of either.
+fn cases(seeds: &Seeds, dice: &mut Rng, count: usize) -> Vec<Case> {
+    const MOST_TRIALS_EACH: usize = 10;
+    let mut texts = seeds.faulty.iter().chain([&seeds.valid]).cloned().collect_vec();
+    // A mutant of a faulty text mostly keeps its fault, and so shows nothing new.
+    let mended = texts.iter().filter(|_| count > 0).flat_map(|text| Case::new(text.clone(), None).fixed(0));
+    let valid = mended.map(|case| case.text).filter(|text| errors(&File::checked(text)).is_empty());
+    let parents = valid.chain(texts.iter().cloned()).chain([seeds.valid.clone()]).collect_vec();
+    let mutants = (0..count * MOST_TRIALS_EACH).filter_map(|_| {
+        let parent = pick(dice, &parents);
+        let mut own_dice = dice.fork();
+        catch_unwind(move || mutate(&mut own_dice, parent)).ok()?.filter(|mutant| mutant != parent)
+    });
+    texts.extend(mutants.unique().take(count));
+    let mut cases = texts.into_iter().map(|text| Case::new(text, None)).collect_vec();
+    let flawed = cases.iter().enumerate().filter(|(_, case)| case.found.as_ref().is_some_and(|all| !all.is_empty()));
+    let fixed = flawed.flat_map(|(index, case)| case.fixed(index)).collect_vec();
+    cases.extend(fixed);
+    cases
+}
+
+/// `None` where no compiler knows the dialects of the example.
+pub fn judge(example: &str, compilers: &[Compiler], dice: &mut Rng, mutants: usize) -> Result<Option<Vec<Judged>>> {
+    let seeds = Seeds::of(example);
+    let mut able = compilers.iter().filter(|compiler| compiler.knows_dialects_of(example)).collect_vec();
+    // The example is written for the first compiler that accepts its valid part.
+    for place in 0..able.len() {
+        if able[place].judge(&[&seeds.valid])? == [Verdict::Accepted] {
+            able[..=place].rotate_right(1);
+            break;
+        }
+    }
+    let Some((own, others)) = able.split_first() else { return Ok(None) };
+    let cases = cases(&seeds, dice, mutants);
+    let mut verdicts = own.judge(&cases.iter().map(|case| case.text.as_str()).collect_vec())?;
+    // We accept what any release does.
+    for other in others {
+        let is_disputed =
+            |at: &usize| matches!(verdicts[*at], Verdict::Rejected(_)) && cases[*at].first(Severity::Error).is_none();
+        let disputed = (0..cases.len()).filter(is_disputed).collect_vec();
+        let second = other.judge(&disputed.iter().map(|at| cases[*at].text.as_str()).collect_vec())?;
+        for (at, verdict) in disputed.into_iter().zip(second).filter(|(_, verdict)| *verdict == Verdict::Accepted) {
+            verdicts[at] = verdict;
+        }
+    }
+    let judged = cases.iter().zip(&verdicts).map(|(case, verdict)| {
+        let (outcome, reason) = match &case.fix {
+            _ if case.found.is_none() => (Outcome::Panic, String::new()),
+            Some((title, before)) => {
+                let (outcome, reason) = compare_fix([&cases[*before], case], [&verdicts[*before], verdict]);
+                (outcome, format!("\"{title}\" gives: {reason}"))
+            }
+            None => compare(case, verdict, own.name),
+        };
+        Judged { outcome, text: case.text.clone(), reason }
+    });
+    Ok(Some(judged.collect()))
+}
+
+fn compare(case: &Case, verdict: &Verdict, compiler: &str) -> (Outcome, String) {
+    match (case.first(Severity::Error), verdict) {
+        (_, Verdict::Failed) => (Outcome::Undecided, String::new()),
+        (Some(_), Verdict::Rejected(_)) => (Outcome::BothReject, String::new()),
+        (None, Verdict::Accepted) => (Outcome::BothAccept, String::new()),
+        (Some(error), Verdict::Accepted) => (Outcome::FalseError, format!("{compiler} accepts {}", case.shown(error))),
+        (None, Verdict::Rejected(reason)) => {
+            let outcome = if case.first(Severity::Warning).is_some() { Outcome::Understated } else { Outcome::Missed };
+            (outcome, format!("{compiler}: {reason}"))
+        }
+    }
+}
+
+/// A compiler names only its first error, so a new one shows where the text had none or we claim to have left none.
+fn compare_fix([before, after]: [&Case; 2], verdicts: [&Verdict; 2]) -> (Outcome, String) {
+    let count = |case: &Case| case.found.iter().flatten().filter(|found| found.severity == Severity::Error).count();
+    match verdicts {
+        [_, Verdict::Accepted] => (Outcome::SoundFix, String::new()),
+        [Verdict::Accepted, Verdict::Rejected(new)] => (Outcome::HarmfulFix, new.clone()),
+        [Verdict::Rejected(old), Verdict::Rejected(new)] if old != new && count(before) > 0 && count(after) == 0 => {
+            (Outcome::HarmfulFix, new.clone())
+        }
+        _ => (Outcome::Undecided, String::new()),
+    }
+}

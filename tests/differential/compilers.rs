@@ -1,0 +1,110 @@
+//! The compilers whose verdicts ours are held against.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use regex_lite::Regex;
+
+/// Each compiler with the variable that may give its path. One that comes earlier is asked first.
+const PROGRAMS: [(&str, &str); 3] =
+    [("mlir-opt-22", "MLIR_OPT_22"), ("iree-opt", "IREE_OPT"), ("mlir-opt-19", "MLIR_OPT_19")];
+
+const SEPARATOR: &str = "// -----\n";
+const PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    Accepted,
+    /// With the first error.
+    Rejected(String),
+    /// It crashed or hung.
+    Failed,
+}
+
+pub struct Compiler {
+    pub name: &'static str,
+    program: PathBuf,
+    dialects: Vec<String>,
+}
+
+static OP_NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(?m)(?:^\s*|^\s*%[^=\n]*= )"?(\w+)\.\w"#).unwrap());
+/// The line is that of the error, or in LLVM 19 that of the separator before it.
+static ERROR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)input\.mlir:(\d+)\b.*?: error: (.*)$").unwrap());
+
+impl Compiler {
+    pub fn installed() -> Vec<Compiler> {
+        let find = |(name, variable): (&'static str, &str)| {
+            let program = std::env::var_os(variable).map_or_else(|| name.into(), PathBuf::from);
+            let listing = Command::new(&program).arg("--show-dialects").stdin(Stdio::null()).output();
+            let listing = listing.inspect_err(|cause| eprintln!("cannot run {name} (set {variable}): {cause}")).ok()?;
+            let dialects = String::from_utf8_lossy(&listing.stdout).split([',', ' ', '\n']).map(str::to_owned).collect();
+            Some(Compiler { name, program, dialects })
+        };
+        PROGRAMS.into_iter().filter_map(find).collect()
+    }
+
+    pub fn knows_dialects_of(&self, text: &str) -> bool {
+        OP_NAME.captures_iter(text).all(|op| self.dialects.iter().any(|dialect| *dialect == op[1]))
+    }
+
+    /// Starting a compiler costs more than a small text does, so it gets many at once. Each ends with a line end.
+    pub fn judge(&self, texts: &[&str]) -> Result<Vec<Verdict>> {
+        if texts.is_empty() {
+            return Ok(Vec::new());
+        }
+        match self.run(&texts.join(SEPARATOR))? {
+            Some((output, errors)) if output.split(SEPARATOR).count() == texts.len() => {
+                Ok(verdicts(texts, &output, &errors))
+            }
+            _ if texts.len() == 1 => Ok(vec![Verdict::Failed]),
+            _ => {
+                let (earlier, later) = texts.split_at(texts.len() / 2);
+                Ok([self.judge(earlier)?, self.judge(later)?].concat())
+            }
+        }
+    }
+
+    /// What it prints and what it reports, unless it crashes or hangs.
+    fn run(&self, input: &str) -> Result<Option<(String, String)>> {
+        let folder = tempfile::tempdir()?;
+        let path = |name| folder.path().join(name);
+        std::fs::write(path("input.mlir"), input)?;
+        let mut child = Command::new(&self.program)
+            .args(["--split-input-file", "--mlir-disable-threading", "--mlir-print-op-on-diagnostic=false"])
+            .arg(path("input.mlir"))
+            .env("LLVM_DISABLE_SYMBOLIZATION", "1")
+            .stdout(File::create(path("output"))?)
+            .stderr(File::create(path("errors"))?)
+            .spawn()
+            .with_context(|| format!("cannot run {}", self.program.display()))?;
+        let start = Instant::now();
+        let status = loop {
+            match child.try_wait()? {
+                Some(status) => break status,
+                None if start.elapsed() > PATIENCE => child.kill()?,
+                None => std::thread::sleep(Duration::from_millis(5)),
+            }
+        };
+        let read = |name| std::fs::read(path(name)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Ok(matches!(status.code(), Some(0 | 1)).then_some((read("output")?, read("errors")?)))
+    }
+}
+
+/// A compiler prints nothing for a section that it rejects.
+fn verdicts(texts: &[&str], output: &str, errors: &str) -> Vec<Verdict> {
+    let errors: Vec<(usize, String)> =
+        ERROR.captures_iter(errors).filter_map(|error| Some((error[1].parse().ok()?, error[2].to_owned()))).collect();
+    let mut separator_line = 0;
+    let verdict = |(text, printed): (&&str, &str)| {
+        let lines = separator_line..separator_line + 1 + text.lines().count();
+        separator_line = lines.end;
+        let error = errors.iter().find(|(line, _)| lines.contains(line)).map(|(_, message)| message.clone());
+        if printed.trim().is_empty() { Verdict::Rejected(error.unwrap_or_default()) } else { Verdict::Accepted }
+    };
+    texts.iter().zip(output.split(SEPARATOR)).map(verdict).collect()
+}
