@@ -33,8 +33,7 @@ pub struct Compiler {
 
 static OP_NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(?m)(?:^\s*|^\s*%[^=\n]*= )"?(\w+)\.\w"#).unwrap());
 /// The line is that of the error, or in LLVM 19 that of the separator before it.
-static ERROR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)input\.mlir:(\d+)\b.*?: error: (.*)$").unwrap());
+static ERROR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)input\.mlir:(\d+)\b.*?: error: (.*)$").unwrap());
 
 impl Compiler {
     pub fn installed() -> Vec<Compiler> {
@@ -42,7 +41,8 @@ impl Compiler {
             let program = std::env::var_os(variable).map_or_else(|| name.into(), PathBuf::from);
             let listing = Command::new(&program).arg("--show-dialects").stdin(Stdio::null()).output();
             let listing = listing.inspect_err(|cause| eprintln!("cannot run {name} (set {variable}): {cause}")).ok()?;
-            let dialects = String::from_utf8_lossy(&listing.stdout).split([',', ' ', '\n']).map(str::to_owned).collect();
+            let dialects =
+                String::from_utf8_lossy(&listing.stdout).split([',', ' ', '\n']).map(str::to_owned).collect();
             Some(Compiler { name, program, dialects })
         };
         PROGRAMS.into_iter().filter_map(find).collect()

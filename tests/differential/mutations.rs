@@ -47,7 +47,8 @@ pub fn mutate(dice: &mut Rng, text: &str) -> Option<String> {
         let range = place(dice, text, pattern)?;
         Some(replaced(text, range.clone(), &new(dice, &text[range])?))
     };
-    let another = |pattern: &'static Regex| move |dice: &mut Rng, _: &str| Some(text[place(dice, text, pattern)?].into());
+    let another =
+        |pattern: &'static Regex| move |dice: &mut Rng, _: &str| Some(text[place(dice, text, pattern)?].into());
     match dice.u8(..20) {
         0..7 => change(&TYPE, &other_type, dice).map(with_fresh_operands),
         7..11 => {

@@ -49,7 +49,9 @@ impl Report {
         let kind = (judged.outcome, group.to_owned(), PARTICULARS.replace_all(&judged.reason, "").into_owned());
         let new = Disagreement { count: 1, origin: origin.to_owned(), shortest: judged };
         let kept = match self.disagreements.remove(&kind) {
-            Some(old) if old.shortest.text.len() <= new.shortest.text.len() => Disagreement { count: old.count + 1, ..old },
+            Some(old) if old.shortest.text.len() <= new.shortest.text.len() => {
+                Disagreement { count: old.count + 1, ..old }
+            }
             Some(old) => Disagreement { count: old.count + 1, ..new },
             None => new,
         };
@@ -74,7 +76,10 @@ impl Report {
         println!("\n| Examples | {} |", COLUMNS.iter().map(|(_, title)| title).join(" | "));
         println!("|---|{}", "--:|".repeat(COLUMNS.len()));
         for (group, counts) in &self.counts {
-            println!("| {group} | {} |", COLUMNS.iter().map(|(outcome, _)| counts.get(outcome).unwrap_or(&0)).join(" | "));
+            println!(
+                "| {group} | {} |",
+                COLUMNS.iter().map(|(outcome, _)| counts.get(outcome).unwrap_or(&0)).join(" | ")
+            );
         }
         println!("| all | {} |", COLUMNS.iter().map(|(outcome, _)| self.total(*outcome)).join(" | "));
         println!("\n{} examples have dialects that no compiler here knows.", self.skipped);

@@ -1,6 +1,6 @@
 use ir::{Container, Type};
 use ods::Target;
-use sema::codes::MISMATCH;
+
 use sema::{Behaviour, Cx, DialectSpec, Op, Read, Reader};
 
 use crate::shared::destination::tie_results;
@@ -15,6 +15,8 @@ pub const DIALECT: DialectSpec = DialectSpec {
 sema::constraints! {
     /// A new tensor has one operand for each `?` of its shape, or else is a copy of a tensor of its type.
     ALLOC = "bufferization.alloc_tensor/sizes", Error;
+    /// A buffer and its tensor have one shape and one element type.
+    CONTENTS = "bufferization/same-contents", Error;
     /// The destination has the shape of the source. A tensor gives a result of its type, and a memref none.
     DESTINATION = "bufferization.materialize_in_destination/destination", Error;
 }
@@ -25,6 +27,7 @@ fn install(dialect: &mut Behaviour) {
     dialect.syntax(&["to_memref"], read_to_memref);
     dialect.rule(&["alloc_tensor"], alloc_tensor);
     dialect.rule(&["to_tensor"], to_tensor);
+    dialect.rule(&["to_buffer", "to_memref"], same_contents);
     dialect.rule(&["materialize_in_destination"], materialize);
 }
 
@@ -72,10 +75,20 @@ fn alloc_tensor(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     Some(())
 }
 
-/// LLVM 19 does not write the type of the tensor.
+fn same_contents(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let source = op.operands.first().filter(|source| source.ty.shaped().is_some())?;
+    op.result()?.ty.shaped()?;
+    cx.result_like(CONTENTS, 0, source).exact();
+    Some(())
+}
+
 fn to_tensor(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let buffer = op.operands.first()?.ty.shaped().filter(|_| op.result().is_some_and(|own| own.type_span.is_none()))?;
-    cx.result_type(MISMATCH, 0, &Type::shaped_of(Container::Tensor, buffer.sizes.clone(), buffer.element.clone()));
+    if op.result()?.type_span.is_some() {
+        return same_contents(op, cx);
+    }
+    // LLVM 19 does not write the type of the tensor.
+    let buffer = op.operands.first()?.ty.shaped()?;
+    cx.result_type(CONTENTS, 0, &Type::shaped_of(Container::Tensor, buffer.sizes.clone(), buffer.element.clone()));
     Some(())
 }
 

@@ -2,12 +2,12 @@
 
 use ir::{Dim, Shape};
 use itertools::Itertools;
-use sema::{Cx, Op, Value, counted};
+use sema::{Cx, Fix, Op, Safety, Severity, Value, counted};
 
 use super::structured::{groups, require_one_container};
 use super::{AXES, ELEMENT, OPERANDS, RESULT, SHAPE, body, short_body};
 use crate::shared::axes;
-use crate::shared::destination::{fail_on_axis, require_shape, tie_results};
+use crate::shared::destination::{fail_with_type, require_shape, tie_results};
 
 /// Demands that each axis of `target` for which `sources` names an axis of `source` be declared with the same size,
 /// `?` for `?`. Returns all that is known of the shape of `target`.
@@ -19,14 +19,14 @@ fn copy_axes(cx: &mut Cx<'_>, source: &Value, target: &Value, sources: &[Option<
     let (sizes, own) = (source.ty.sizes()?, target.ty.sizes()?);
     let declared = |axis: usize| *sources[axis].map_or(own.get(axis), |from| sizes.get(from))?;
     let right_type = || target.ty.with_sizes(Some((0..sources.len()).map(declared).collect()));
-    cx.require(SHAPE, own.len() == sources.len(), target.at(), || {
-        format!("the rank is {}, not {}: {target} must be {}", sources.len(), own.len(), right_type())
-    })?;
+    if own.len() != sources.len() {
+        let reason = format!("the rank is {}, not {}", sources.len(), own.len());
+        return fail_with_type(cx, SHAPE, target, None, &reason, right_type());
+    }
     if let Some(axis) = (0..own.len()).find(|&axis| declared(axis) != own[axis]) {
         let (from, size, own) = (sources[axis]?, Dim::from(declared(axis)), Dim::from(own[axis]));
-        let message =
-            format!("axis {axis} is {size} ({source} axis {from}), not {own}: {target} must be {}", right_type());
-        return fail_on_axis(cx, SHAPE, target.at(), axis, message);
+        let reason = format!("axis {axis} is {size} ({source} axis {from}), not {own}");
+        return fail_with_type(cx, SHAPE, target, Some(axis), &reason, right_type());
     }
     require_shape(cx, SHAPE, target, &sources.iter().enumerate().map(size).collect::<Shape>())
 }
@@ -74,6 +74,9 @@ pub(super) fn reduce(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 fn rearrange(op: &Op<'_>, cx: &mut Cx<'_>, sources: &[Option<usize>]) -> Option<()> {
     let [input, init] = op.operands.as_slice() else { return None };
     let shape = copy_axes(cx, input, init, sources);
+    if cx.last_finding().is_some_and(|finding| finding.severity == Severity::Error) {
+        cx.offer(other_permutation(op, input, init));
+    }
     // The generic form writes the body out, and that may convert.
     if !op.is_generic {
         cx.same_element(ELEMENT, [input, init])?;
@@ -85,6 +88,18 @@ pub(super) fn transpose(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (order, at, input) = (op.ints("permutation")?, op.attr_span("permutation"), op.operands.first()?);
     axes::permute(cx, AXES, &input.shape()?, &order, at, "`permutation`")?;
     rearrange(op, cx, &order.into_iter().map(|axis| Some(axis as usize)).collect_vec())
+}
+
+/// The one permutation that gives the declared output, as a fix.
+fn other_permutation(op: &Op<'_>, input: &Value, init: &Value) -> Option<Fix> {
+    let (from, to) = (input.ty.sizes()?, init.ty.sizes()?);
+    let source = |size| from.iter().positions(|own| own == size).exactly_one().ok();
+    let order: Vec<_> = to.iter().map(source).collect::<Option<_>>()?;
+    (op.name == "linalg.transpose" && order.len() == from.len() && order.iter().all_unique()).then_some(())?;
+    let order = order.iter().join(", ");
+    let text = if op.is_generic { format!("array<i64: {order}>") } else { format!("[{order}]") };
+    let edits = vec![(op.written("permutation")?.span, text)];
+    Some(Fix::edit(Safety::Suggestion, format!("Change the permutation to [{order}]"), edits))
 }
 
 pub(super) fn broadcast(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

@@ -5,6 +5,7 @@ use sema::{Cx, Fix, Op, Safety, Value, counted};
 
 use super::structured::groups;
 use super::{ARGUMENTS, INDEX, YIELD};
+use crate::arith::write_cast;
 
 /// What the body sees of an operand. A vector is one element.
 fn element_of(operand: &Value) -> &Type {
@@ -60,9 +61,16 @@ pub(super) fn check(op: &Op<'_>, cx: &mut Cx<'_>, passed: &[Value]) -> Option<()
     })?;
     let (value, output) = yielded.iter().zip(outputs).find(|(value, output)| clashes(value, output))?;
     let element = element_of(output);
-    cx.report(YIELD, value.at(), format!("{value} is {}, but the elements of {output} are {element}", value.ty))
-        .link(output.at(), format!("{output} holds {element}"))
-        .stop()
+    let finding =
+        cx.report(YIELD, value.at(), format!("{value} is {}, but the elements of {output} are {element}", value.ty));
+    finding.link(output.at(), format!("{output} holds {element}"));
+    let (cast, type_span) = (write_cast(value, element).filter(|_| value.ty.shaped().is_none())?, value.type_span?);
+    let edits = vec![
+        (exit.head.at_start(), format!("%{{cast}} = {cast}\n")),
+        (value.span, "%{cast}".to_owned()),
+        (type_span, element.to_string()),
+    ];
+    finding.fix(Fix::edit(Safety::Suggestion, format!("Cast {value} to {element}"), edits)).stop()
 }
 
 /// Tells the ops of the body how many loops are around them.

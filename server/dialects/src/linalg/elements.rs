@@ -122,5 +122,7 @@ fn fill(value: &Value, output: &Value, cx: &mut Cx<'_>) -> Option<()> {
     if !value.ty.differs(output.element()) || cx.release() == Some(19) && converts(&value.ty, output.element()) {
         return Some(());
     }
-    cx.require_type(ELEMENT, value, output.element(), &format!("the elements of {output} are"))
+    cx.require_type(ELEMENT, value, output.element(), &format!("the elements of {output} are"));
+    cx.offer(cx.cast_fix(value, output.element()).filter(|_| value.ty.shaped().is_none()));
+    None
 }

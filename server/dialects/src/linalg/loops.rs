@@ -1,11 +1,13 @@
 //! The sizes of the loops of a structured op, held against every axis that they index.
 
-use ir::{AffineExpr, AffineMap, Container, Dim, Shape, TypeKind};
-use sema::{Cx, Op, Value, counted};
+use ir::{AffineExpr, AffineMap, Container, Dim, Shape, Size, Type, TypeKind};
+use sema::{Cx, Fix, Op, Value, counted};
 use smallvec::{SmallVec, smallvec};
 
 use super::named::Layout;
+use super::structured::groups;
 use super::{BOUNDS, LOOP_SIZE, MAPS};
+use crate::shared::destination::redefinition;
 
 /// How many axes the loops index: none of a scalar or a vector.
 pub(super) fn rank_of(operand: &Value) -> Option<usize> {
@@ -127,6 +129,10 @@ impl Nest<'_> {
             );
             let finding = cx.report(LOOP_SIZE.error_if(is_error), operand.at(), message);
             finding.link(other.at(), format!("axis {other_axis} of {other} is {other_size}")).axis = Some(axis);
+            if let Some(right_type) = self.fitting_type(op, operand) {
+                finding.message += &format!(": {operand} must be {right_type}");
+                finding.fixes.extend(redefinition(operand, right_type));
+            }
         }
         clashed.is_empty()
     }
@@ -162,9 +168,46 @@ impl Nest<'_> {
                 continue;
             };
             cx.report(BOUNDS.error_if(is_error), operand.at(), message).axis = Some(axis);
+            cx.offer(self.fit_output(op));
             is_sound = false;
         }
         is_sound.then_some(())
+    }
+
+    fn fit_output(&self, op: &Op<'_>) -> Option<Fix> {
+        let [output] = groups(op).1 else { return None };
+        redefinition(output, self.fitting_type(op, output)?)
+    }
+
+    /// For an output with static sizes that the inputs do not admit: its type with the sizes that they give.
+    pub fn fitting_type(&self, op: &Op<'_>, output: &Value) -> Option<Type> {
+        let place = op.operands.iter().position(|own| own.span == output.span).filter(|_| output.slot > 0)?;
+        let indices = &self.maps.get(place)?.results;
+        let sizes = output.ty.sizes().filter(|sizes| sizes.len() == indices.len())?;
+        let fit = |(size, index): (&Size, &AffineExpr)| {
+            let (Some(own), Some(place)) = (*size, index.as_dim()) else { return *size };
+            self.input_size(op, place).or_else(|| Some(self.most_steps(op, place)?.min(own))).or(*size)
+        };
+        Some(output.ty.with_sizes(Some(sizes.iter().zip(indices).map(fit).collect()))).filter(|ty| *ty != output.ty)
+    }
+
+    /// The size of a loop as the inputs alone tell it.
+    fn input_size(&self, op: &Op<'_>, place: usize) -> Option<i64> {
+        let own = self.axes(op).filter(|(operand, _, index)| operand.slot == 0 && index.as_dim() == Some(place));
+        own.filter_map(|(operand, axis, _)| operand.dim(axis).value()).next()
+    }
+
+    /// How many steps of a loop keep a window within the input that it slides over.
+    fn most_steps(&self, op: &Op<'_>, place: usize) -> Option<i64> {
+        let slides = |index: &AffineExpr| index.contains(&|part| part.as_dim() == Some(place));
+        let (input, axis, index) = self.axes(op).find(|(operand, _, index)| operand.slot == 0 && slides(index))?;
+        let mut steps: Shape = (0..self.loops).map(|other| Dim::from(self.input_size(op, other)) - 1).collect();
+        let [first, second] = [0, 1].map(|step| {
+            steps[place] = step.into();
+            index.evaluate(&steps, &[])
+        });
+        let stride = (second - &first).value().filter(|stride| *stride > 0)?;
+        ((input.dim(axis) - 1 - first).floor_div(stride) + 1).value().filter(|steps| *steps > 0)
     }
 }
 

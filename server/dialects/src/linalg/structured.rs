@@ -1,7 +1,7 @@
 //! `linalg.generic`, and the named ops that stand for one.
 
 use ir::{AffineMap, Attr, Container};
-use sema::{Cx, Op, Value, counted};
+use sema::{Cx, Op, Severity, Value, counted};
 use smallvec::SmallVec;
 
 use super::loops::{Nest, rank_of};
@@ -39,6 +39,13 @@ fn check(op: &Op<'_>, cx: &mut Cx<'_>, nest: &Nest<'_>) -> Option<()> {
     require_one_container(op, cx)?;
     let sizes = nest.sizes(op, cx);
     body::check(op, cx, &op.operands);
+    // Where the result is right and only the output is stale, that is one fault.
+    if let ([output], [result], None) = (outputs, op.results.as_slice(), &sizes)
+        && cx.last_finding().is_some_and(|finding| finding.severity == Severity::Error)
+        && nest.fitting_type(op, output).is_some_and(|ty| ty == result.ty)
+    {
+        return None;
+    }
     tie_results(op, cx, RESULT, outputs, |index, output| match &sizes {
         Some(sizes) => sizes.shape_of(nest.maps[inputs.len() + index], output),
         None => output.shape(),

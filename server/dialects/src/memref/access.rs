@@ -14,6 +14,10 @@ sema::constraints! {
     DIM_AXIS = "memref.dim/axis", Warning;
     /// A global is a memref of static shape, and `memref.get_global` names one of the nearest symbol table.
     GLOBAL = "memref/global", Error;
+    /// An alignment is a power of 2.
+    ALIGNMENT = "memref.assume_alignment/power", Error;
+    /// An atomic update is one that the element type has.
+    ATOMIC_KIND = "memref.atomic_rmw/kind", Error;
     /// A region passes on values of the op's result types.
     YIELD = "memref/yield", Error;
 }
@@ -21,7 +25,13 @@ sema::constraints! {
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.rule(&["alloc", "alloca"], alloc);
-    dialect.rule(&["load", "store", "atomic_rmw", "prefetch"], access);
+    dialect.rule(&["load", "store", "prefetch"], access);
+    dialect.rule(&["atomic_rmw"], atomic_rmw);
+    dialect.rule(&["dma_start"], dma_start);
+    dialect.rule(&["dma_wait"], |op, cx| {
+        indices::require_one_per_axis(op, cx, INDICES, op.operands.first()?, op.operands_of("tagIndices"))
+    });
+    dialect.rule(&["assume_alignment"], assume_alignment);
     dialect.rule(&["generic_atomic_rmw"], generic_atomic_rmw);
     dialect.rule(&["alloca_scope"], |op, cx| {
         flow::branches(op, cx, YIELD, "memref.alloca_scope.return", |_, _| sema::Guard::Open)
@@ -30,7 +40,7 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["rank"], rank);
     dialect.rule(&["global"], global);
     dialect.rule(&["get_global"], get_global);
-    dialect.rule(&["distinct_objects"], distinct_objects);
+    dialect.rule(&["distinct_objects"], same_objects);
     dialect.rule(&["extract_strided_metadata"], metadata);
 }
 
@@ -50,6 +60,34 @@ fn alloc(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn access(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     indices::require_one_per_axis(op, cx, INDICES, op.operand("memref")?, op.operands_of("indices"))
+}
+
+fn atomic_rmw(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    access(op, cx)?;
+    let (kind, ty) = (op.case("kind").filter(|kind| *kind != "assign")?, &op.operands.first()?.ty);
+    let (fits, domain) =
+        if kind.ends_with('f') { (ty.int_width().is_none(), "floats") } else { (!ty.is_float(), "integers") };
+    cx.require(ATOMIC_KIND, fits, op.attr_span("kind"), || format!("`{kind}` works on {domain}, not on {ty}"))
+}
+
+/// The source, the target and the tag each lead their indices. The count follows the target, and two strides may end it.
+fn dma_start(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    op.operands.iter().all(|operand| !operand.ty.is_unknown()).then_some(())?;
+    let groups: Vec<_> = op.operands.chunk_by(|_, next| next.ty.shaped().is_none()).collect();
+    let [[source, at_source @ ..], [target, at_target @ .., _], [tag, at_tag @ ..]] = groups.as_slice() else {
+        return None;
+    };
+    let strides = if at_tag.len() == tag.ty.rank()? + 2 { 2 } else { 0 };
+    let each = [(source, at_source), (target, at_target), (tag, &at_tag[..at_tag.len() - strides])];
+    each.into_iter().try_for_each(|(memref, at)| indices::require_one_per_axis(op, cx, INDICES, memref, at))
+}
+
+fn assume_alignment(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let alignment = op.int("alignment")?;
+    cx.require(ALIGNMENT, alignment.count_ones() == 1, op.attr_span("alignment"), || {
+        format!("an alignment is a power of 2, not {alignment}")
+    })?;
+    same_objects(op, cx)
 }
 
 fn generic_atomic_rmw(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
@@ -89,12 +127,17 @@ fn get_global(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
             .report(GLOBAL, at, format!("@{name} is a {}, not a global", info.op))
             .link(info.span, "defined here")
             .stop(),
+        SymbolLookup::Found(info) => {
+            cx.result_type(GLOBAL, 0, info.ty.as_ref()?);
+            Some(())
+        }
         SymbolLookup::Missing => cx.fail(GLOBAL, at, format!("there is no global @{name}")),
-        _ => Some(()),
+        SymbolLookup::Unknown => Some(()),
     }
 }
 
-fn distinct_objects(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+/// Each result is its operand.
+fn same_objects(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     for (index, operand) in op.operands.iter().enumerate().take(op.results.len()) {
         cx.result_type(sema::codes::MISMATCH, index, &operand.ty);
         operand.shape().map(|shape| cx.result_shape(sema::codes::MISMATCH, index, shape));

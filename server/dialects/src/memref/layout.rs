@@ -1,5 +1,7 @@
 //! Where the elements of a memref lie.
 
+use std::ops::Range;
+
 use ir::{Attr, Dim, Shaped, Size, Sizes, Type};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +25,40 @@ impl Strided {
             }
             Some(_) => None,
         }
+    }
+
+    /// The stride of joined axes is that of the innermost one that has more than one element.
+    fn joined_stride(&self, sizes: &[Size], group: &Range<usize>) -> Size {
+        let axis = group.clone().rfind(|&axis| sizes[axis] != Some(1)).unwrap_or(group.start);
+        self.strides[axis].filter(|_| sizes[axis].is_some() || axis == group.start)
+    }
+
+    /// An axis of a group whose stride is not the room that the axes behind it take.
+    pub fn gap_within(&self, sizes: &[Size], groups: &[Range<usize>]) -> Option<usize> {
+        groups.iter().find_map(|group| {
+            let mut room = Dim::from(self.joined_stride(sizes, group));
+            (group.start..group.end - 1).rfind(|&axis| {
+                room = &room * sizes[axis + 1];
+                sizes[axis] != Some(1) && room.differs(self.strides[axis])
+            })
+        })
+    }
+
+    /// The layout once each group of these axes is one axis.
+    pub fn collapsed(&self, sizes: &[Size], groups: &[Range<usize>]) -> Strided {
+        Strided { strides: groups.iter().map(|group| self.joined_stride(sizes, group)).collect(), offset: self.offset }
+    }
+
+    /// The layout once each axis is split into a group of these sizes.
+    pub fn expanded(&self, sizes: &[Size], groups: &[Range<usize>]) -> Strided {
+        let mut strides: Sizes = sizes.iter().map(|_| Some(1)).collect();
+        for (group, stride) in groups.iter().zip(&self.strides) {
+            let mut room = Dim::from(*stride);
+            for axis in group.clone().rev() {
+                (strides[axis], room) = (room.value(), &room * sizes[axis]);
+            }
+        }
+        Strided { strides, offset: self.offset }
     }
 
     /// The memref with these sizes, this layout, and the elements and the memory space of `like`.

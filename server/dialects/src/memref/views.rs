@@ -1,6 +1,6 @@
 //! Ops that give another view of the same memory.
 
-use ir::{AffineExpr, Attr, Dim, Shape, Size, Sizes};
+use ir::{AffineExpr, Attr, Dim, Shape, Shaped, Size, Sizes};
 use itertools::Itertools;
 use sema::{Behaviour, Constraint, Cx, Op, Value, counted};
 
@@ -20,6 +20,8 @@ sema::constraints! {
     SUBVIEW = "memref.subview/lists", Error;
     /// The type of a view has the sizes, the strides and the offset that follow from its source.
     RESULT = "memref/view-type", Error;
+    /// `view`, `reshape` and `realloc` work on memrefs that have no layout.
+    PLAIN = "memref/plain-layout", Error;
     /// The groups of a reshape list each axis of the expanded shape once and in order, and a transpose reorders all axes.
     AXES = "memref/axes", Error;
 }
@@ -32,15 +34,60 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["transpose"], transpose);
     dialect.rule(&["collapse_shape"], collapse_shape);
     dialect.rule(&["expand_shape"], expand_shape);
-    dialect.rule(&["view"], |op, cx| indices::fill_dynamic_sizes(op, cx, SIZES, op.operands_of("sizes")));
+    dialect.rule(&["memory_space_cast"], memory_space_cast);
+    dialect.rule(&["view"], view);
+    dialect.rule(&["realloc"], realloc);
+    dialect.rule(&["reshape"], reshape);
+}
+
+fn require_same_space(op: &Op<'_>, cx: &mut Cx<'_>, source: &Value, result: &Value) -> Option<()> {
+    let (from, to) = (source.ty.shaped()?, result.ty.shaped()?);
+    let is_moved = Attr::same_optional(from.memory_space.as_ref(), to.memory_space.as_ref()) == Some(false);
+    cx.require(SAME_MEMORY, !is_moved, result.at(), || format!("{} stays in the memory space of {source}", op.name))
+}
+
+/// The source and the result.
+fn plain_memory<'o>(op: &'o Op<'_>, cx: &mut Cx<'_>) -> Option<(&'o Value, &'o Value)> {
+    let (source, result) = (op.operands.first()?, op.result()?);
+    for value in [source, result] {
+        let has_layout = matches!(value.ty.shaped()?.encoding, Some(Attr::Strided { .. } | Attr::AffineMap(_)));
+        cx.require(PLAIN, !has_layout, value.at(), || format!("{} takes no layout, but {value} has one", op.name))?;
+    }
+    Some((source, result))
+}
+
+fn view(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let (source, result) = plain_memory(op, cx)?;
+    require_same_space(op, cx, source, result)?;
+    indices::fill_dynamic_sizes(op, cx, SIZES, op.operands_of("sizes"))
+}
+
+fn realloc(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    plain_memory(op, cx)?;
+    same_memory(op, cx)?;
+    indices::fill_dynamic_sizes(op, cx, SIZES, op.operands_of("dynamicResultSize"))
+}
+
+fn reshape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let ((source, result), sizes) = (plain_memory(op, cx)?, op.operand("shape")?);
+    cx.result_element(SAME_MEMORY, 0, source.element());
+    let (rank, count) = (result.ty.rank()?, Dim::from(*sizes.ty.sizes()?.first()?));
+    cx.require(RESULT, count.is(rank as i64), result.at(), || {
+        format!("{sizes} has a size for each axis, so the rank is {count}, not {rank}")
+    })
+}
+
+fn memory_space_cast(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let (source, result) = (op.operands.first()?, op.result()?);
+    let memory_space = result.ty.shaped()?.memory_space.clone();
+    cx.result_type(RESULT, 0, &Shaped { memory_space, ..source.ty.shaped()?.clone() }.into());
+    Some(())
 }
 
 /// The source and the result.
 fn same_memory<'o>(op: &'o Op<'_>, cx: &mut Cx<'_>) -> Option<(&'o Value, &'o Value)> {
     let (source, result) = (op.operands.first()?, op.result()?);
-    let (from, to) = (source.ty.shaped()?, result.ty.shaped()?);
-    let is_moved = Attr::same_optional(from.memory_space.as_ref(), to.memory_space.as_ref()) == Some(false);
-    cx.require(SAME_MEMORY, !is_moved, result.at(), || format!("{} stays in the memory space of {source}", op.name))?;
+    require_same_space(op, cx, source, result)?;
     cx.result_element(SAME_MEMORY, 0, source.element());
     Some((source, result))
 }
@@ -147,14 +194,37 @@ fn transpose(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     Some(())
 }
 
-fn collapse_shape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let (source, result) = same_memory(op, cx)?;
-    let (sizes, shape) = (source.ty.sizes()?, source.shape()?);
-    let groups = reassociation::groups(op, cx, AXES, sizes.len())?;
-    let demanded = collapsed_sizes(sizes, &groups);
-    if result.ty.sizes()? != &*demanded {
-        cx.result_type(RESULT, 0, &result.ty.with_sizes(Some(demanded)).with_element(source.element().clone()));
+/// Demands these sizes of the result, and the layout that `relayout` makes of the source's.
+fn require_reshaped(
+    op: &Op<'_>,
+    cx: &mut Cx<'_>,
+    sizes: Sizes,
+    relayout: impl FnOnce(Strided) -> Strided,
+) -> Option<()> {
+    let (source, result) = (&op.operands.first()?.ty, &op.result()?.ty);
+    let right_type = match Strided::of(source) {
+        _ if source.shaped()?.encoding.is_none() => source.with_sizes(Some(sizes)),
+        Some(layout) => relayout(layout).to_type(sizes, source.shaped()?),
+        None => result.with_sizes(Some(sizes)).with_element(source.element().clone()),
+    };
+    if right_type.differs(result) {
+        cx.result_type(RESULT, 0, &right_type);
     }
+    Some(())
+}
+
+fn collapse_shape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let (source, _) = same_memory(op, cx)?;
+    let (sizes, shape, at) = (source.ty.sizes()?, source.shape()?, op.attr_span("reassociation"));
+    let groups = reassociation::groups(op, cx, AXES, sizes.len())?;
+    cx.require(AXES, !groups.is_empty() || sizes.iter().all(|size| *size == Some(1)), at, || {
+        format!("with no groups, each axis of {source} must be 1")
+    })?;
+    if let Some(axis) = Strided::of(&source.ty).and_then(|layout| layout.gap_within(sizes, &groups)) {
+        let message = format!("axes {axis} and {} cannot be joined: the strides of {source} leave a gap", axis + 1);
+        return cx.fail(AXES, at, message);
+    }
+    require_reshaped(op, cx, collapsed_sizes(sizes, &groups), |layout| layout.collapsed(sizes, &groups));
     cx.result_shape(RESULT.warning(), 0, collapsed_shape(&shape, &groups));
     Some(())
 }
@@ -163,6 +233,9 @@ fn expand_shape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (source, result) = same_memory(op, cx)?;
     let (sizes, declared) = (source.ty.sizes()?, result.ty.sizes()?);
     let groups = reassociation::groups(op, cx, AXES, declared.len())?;
+    cx.require(AXES, !groups.is_empty() || declared.iter().all(|size| *size == Some(1)), result.at(), || {
+        "with no groups, each axis of the result must be 1".to_owned()
+    })?;
     let collapsed = collapsed_sizes(declared, &groups);
     cx.require(RESULT, *collapsed == *sizes, result.at(), || {
         let shape = |sizes: &[Size]| sizes.iter().map(|size| Dim::from(*size)).join(", ");
@@ -170,7 +243,10 @@ fn expand_shape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     })?;
     let target = IndexList::of(op, cx, RESULT, "output_shape", "static_output_shape")?;
     target.require_rank(cx, RESULT, declared.len(), "size")?;
-    let is_error = contradiction(&target.literals(), declared).is_some();
-    cx.result_shape(RESULT.error_if(is_error), 0, target.dims().iter().map(|size| size.named("output_shape")));
+    if let Some((axis, size, own)) = contradiction(&target.literals(), declared) {
+        return cx.fail(RESULT, target.span, format!("axis {axis} is {size} here, but {own} in the result"));
+    }
+    require_reshaped(op, cx, declared.into(), |layout| layout.expanded(declared, &groups));
+    cx.result_shape(RESULT.warning(), 0, target.dims().iter().map(|size| size.named("output_shape")));
     Some(())
 }

@@ -53,16 +53,45 @@ fn only_differing_axis(a: &Type, b: &Type) -> Option<usize> {
 /// Demands that an operand have the shape that follows from the others, and returns all that is known of it.
 pub fn require_shape(cx: &mut Cx<'_>, constraint: Constraint, value: &Value, expected: &[Dim]) -> Option<Shape> {
     let own = value.shape()?;
-    let right_type = || value.ty.with_sizes(Some(expected.iter().map(Dim::value).collect()));
-    cx.require(constraint, own.len() == expected.len(), value.at(), || {
-        format!("the rank is {}, not {}: {value} must be {}", expected.len(), own.len(), right_type())
-    })?;
-    if let Some(axis) = (0..own.len()).find(|&axis| !cx.unify(&expected[axis], &own[axis])) {
-        let (size, own) = (expected[axis].explained(), &own[axis]);
-        let message = format!("axis {axis} is {size}, not {own}: {value} must be {}", right_type());
-        return fail_on_axis(cx, constraint, value.at(), axis, message);
-    }
-    Some(expected.iter().zip(&own).map(|(size, own)| size.best(own)).collect())
+    let (axis, reason) = if own.len() != expected.len() {
+        (None, format!("the rank is {}, not {}", expected.len(), own.len()))
+    } else if let Some(axis) = (0..own.len()).find(|&axis| !cx.unify(&expected[axis], &own[axis])) {
+        (Some(axis), format!("axis {axis} is {}, not {}", expected[axis].explained(), own[axis]))
+    } else {
+        return Some(expected.iter().zip(&own).map(|(size, own)| size.best(own)).collect());
+    };
+    // The declared sizes stay where nothing speaks against them.
+    let declared = value.ty.sizes().filter(|sizes| sizes.len() == expected.len());
+    let size = |(axis, size): (usize, &Dim)| match declared {
+        Some(declared) if !size.differs(&own[axis]) => declared[axis],
+        _ => size.value().filter(|size| *size >= 0),
+    };
+    let right_type = value.ty.with_sizes(Some(expected.iter().enumerate().map(size).collect()));
+    fail_with_type(cx, constraint, value, axis, &reason, right_type)
+}
+
+/// Reports that an operand must have another type, offers to give it that, and ends the rule.
+pub fn fail_with_type<T>(
+    cx: &mut Cx<'_>,
+    constraint: Constraint,
+    operand: &Value,
+    axis: Option<usize>,
+    reason: &str,
+    ty: Type,
+) -> Option<T> {
+    let finding = cx.report(constraint, operand.at(), format!("{reason}: {operand} must be {ty}"));
+    finding.axis = axis.filter(|_| operand.type_span.is_some());
+    finding.fixes.extend(redefinition(operand, ty));
+    None
+}
+
+/// The fix that gives an operand another type where it is defined.
+pub fn redefinition(operand: &Value, ty: Type) -> Option<Fix> {
+    let definition = operand.definition.as_ref().filter(|_| ty != operand.ty)?;
+    // Such a tensor is made only to be written into, so its type follows from the op that does that.
+    let is_blank = matches!(definition.producer.as_str(), "tensor.empty" | "linalg.fill");
+    let fix = Fix::redefine(format!("Change {operand} to {ty}"), vec![(definition.span, ty)]);
+    Some(Fix { safety: if is_blank { Safety::Safe } else { Safety::Suggestion }, ..fix })
 }
 
 /// Reports a fault of one axis of the type at `at`, and ends the rule.

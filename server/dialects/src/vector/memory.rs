@@ -4,7 +4,7 @@ use ir::{AffineExpr, AffineMap, Type};
 use itertools::Itertools;
 use sema::{Behaviour, Cx, Op, Value, counted};
 
-use super::{axes_of, vector_of};
+use super::{Axis, axes_of, vector_of};
 use crate::shared::destination::tie_results;
 use crate::shared::indices::require_one_per_axis;
 
@@ -22,6 +22,8 @@ sema::constraints! {
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.rule(&["load", "store", "maskedload", "maskedstore", "expandload", "compressstore"], load_or_store);
+    dialect.rule(&["gather", "scatter"], gather_or_scatter);
+    dialect.rule(&["constant_mask"], constant_mask);
     dialect.rule(&["transfer_read"], transfer_read);
     dialect.rule(&["transfer_write"], transfer_write);
 }
@@ -41,6 +43,35 @@ fn load_or_store(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let compared = if op.name.contains("masked") { usize::MAX } else { 1 };
     let fits = mask.ty.sizes()?.iter().take(compared).eq(vector.ty.sizes()?.iter().take(compared));
     cx.require(MASK, fits, mask.at(), || format!("{mask} is {}, but must have the shape of {}", mask.ty, vector.ty))
+}
+
+/// The operands end with the vector of indices, the mask and the vector of values.
+fn gather_or_scatter(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let [base, offsets @ .., indices, mask, values] = op.operands.as_slice() else { return None };
+    require_one_per_axis(op, cx, INDICES, base, offsets)?;
+    cx.require(ELEMENT, !values.element().differs(base.element()), values.at(), || {
+        format!("{base} holds {}, not {}", base.element(), values.element())
+    })?;
+    cx.same_shape(INDICES, [values, indices])?;
+    cx.same_shape(MASK, [values, mask])?;
+    cx.result_type(ELEMENT, 0, if op.name == "vector.gather" { &values.ty } else { &base.ty });
+    Some(())
+}
+
+fn constant_mask(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let (counts, at, mut axes) =
+        (op.ints("mask_dim_sizes")?, op.attr_span("mask_dim_sizes"), axes_of(&op.result()?.ty)?);
+    axes.extend(axes.is_empty().then_some(Axis { size: 1, is_scalable: false }));
+    cx.require(MASK, counts.len() == axes.len(), at, || {
+        format!("the mask takes {}, not {}", counted(axes.len(), "size"), counts.len())
+    })?;
+    for (number, (&count, axis)) in counts.iter().zip(axes).enumerate() {
+        let fits = if axis.is_scalable { count == 0 || count == axis.size } else { (0..=axis.size).contains(&count) };
+        cx.require(MASK, fits, at, || format!("axis {number} has {axis} elements, so {count} cannot be set"))?;
+    }
+    cx.require(MASK, counts.iter().map(|count| *count == 0).all_equal(), at, || {
+        "a 0 leaves the mask empty, so all sizes must then be 0".to_owned()
+    })
 }
 
 fn transfer(op: &Op<'_>, cx: &mut Cx<'_>, base: &Value, vector: &Value) -> Option<()> {

@@ -1,6 +1,6 @@
 //! Ops that combine elements along axes.
 
-use ir::Attr;
+use ir::{Attr, Type};
 use itertools::Itertools;
 use sema::{Behaviour, Cx, Op, Value, counted};
 
@@ -25,11 +25,18 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["contract"], contract);
 }
 
+fn require_kind(op: &Op<'_>, cx: &mut Cx<'_>, element: &Type) -> Option<()> {
+    let Some(kind) = op.case("kind").filter(|kind| !matches!(*kind, "add" | "mul")) else { return Some(()) };
+    let clashes = if kind.ends_with('f') { element.is_int_or_index() } else { element.is_float() };
+    cx.require(REDUCTION, !clashes, op.attr_span("kind"), || format!("`{kind}` does not combine {element}"))
+}
+
 fn reduction(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let source = op.operands.first()?;
     cx.require(REDUCTION, source.ty.rank()? <= 1, source.at(), || {
         format!("{source} has several axes, so it takes vector.multi_reduction")
     })?;
+    require_kind(op, cx, source.element())?;
     cx.result_type(REDUCTION, 0, source.element());
     Some(())
 }
@@ -49,6 +56,7 @@ fn multi_reduction(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn scan(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (axes, initial) = (other_axes(op, cx, "reduction_dim")?, op.operand("initial_value")?);
+    require_kind(op, cx, op.operands.first()?.element())?;
     let ty = vector_of(&axes, initial.element());
     cx.require(REDUCTION, !ty.shape_clashes(&initial.ty), initial.at(), || {
         format!("{initial} is {}, but the axes that are not scanned give {ty}", initial.ty)
@@ -60,6 +68,7 @@ fn outerproduct(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     cx.require_rank(OUTER_PRODUCT, lhs, 1)?;
     cx.require_rank(OUTER_PRODUCT, rhs, 1)?;
     cx.same_element(OUTER_PRODUCT, [lhs, rhs])?;
+    require_kind(op, cx, lhs.element())?;
     let ty = vector_of(&[axes_of(&lhs.ty)?, axes_of(&rhs.ty).unwrap_or_default()].concat(), lhs.element());
     cx.result_type(OUTER_PRODUCT, 0, &ty);
     cx.require_type(OUTER_PRODUCT, op.operand("acc")?, &ty, "the product is")
