@@ -92,8 +92,8 @@ fn other_type(dice: &mut Rng, old: &str) -> Option<String> {
     let (mut container, mut element) = (&parts[1], &parts[3]);
     let mut sizes = parts[2].split_terminator('x').map(str::to_owned).collect_vec();
     match (dice.u8(..16), dice.choice(0..sizes.len())) {
-        (0..3, _) => element = pick(dice, ELEMENTS),
-        (3, _) => container = pick(dice, &["tensor", "memref", "vector"]),
+        (0..3, _) => element = *pick(dice, ELEMENTS),
+        (3, _) => container = *pick(dice, &["tensor", "memref", "vector"]),
         (4, _) => sizes = vec!["*".to_owned()],
         (5, _) | (_, None) => sizes.insert(dice.usize(..=sizes.len()), "1".to_owned()),
         (6..8, _) => rearrange(dice, &mut sizes)?,
