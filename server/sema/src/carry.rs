@@ -101,6 +101,19 @@ impl Finding {
 }
 
 impl Analysis {
+    /// Takes on the safe fixes that change an operand where it is defined. Returns whether there were any.
+    fn follow_backwards(&self, trial: &Analysis, follow: &mut Follow) -> bool {
+        let new = trial.findings().filter(|finding| !follow.old_findings.contains(&(finding.code, finding.span)));
+        let fixes = new.filter_map(|finding| finding.fixes.first()).filter(|fix| fix.safety == Safety::Safe);
+        let retypes: Vec<_> = fixes.filter_map(|fix| self.sources_of(&fix.redefine)).flatten().collect();
+        for (span, ty) in retypes {
+            if follow.set(span, &ty) {
+                follow.touched.push(span.window);
+            }
+        }
+        !follow.touched.is_empty()
+    }
+
     /// All that must change if these written types do, and if the `mended` findings get their safe fixes.
     /// The file must be fully checked.
     pub fn carry(&self, retypes: &[(Span, Type)], mended: &[&Finding]) -> Carried {
@@ -125,6 +138,9 @@ impl Analysis {
         };
         let mut trial = self.clone();
         trial.settle(&mut follow);
+        while self.follow_backwards(&trial, &mut follow) {
+            trial.settle(&mut follow);
+        }
         let is_new = |finding: &&Finding| !follow.old_findings.contains(&(finding.code, finding.span));
         let conflicts = trial.findings().filter(is_new).cloned().collect();
         Carried { retypes: follow.overlay.into_iter().collect(), conflicts }

@@ -17,6 +17,7 @@ mod op;
 mod read;
 mod registry;
 mod releases;
+mod sources;
 mod spelling;
 mod store;
 mod value;

@@ -72,7 +72,7 @@ impl File {
 
     fn can_apply(&self, fix: &Fix) -> bool {
         let redefines_cleanly = || {
-            let retypes = self.sources_of(&fix.redefine);
+            let retypes = self.analysis.sources_of(&fix.redefine);
             retypes.is_some_and(|retypes| self.carry_to_callers(retypes, &[]).conflicts.is_empty())
         };
         fix.constant.as_ref().is_none_or(|change| self.constant_edits(change).is_some())
@@ -111,7 +111,7 @@ impl File {
     fn carried(&self, plan: &Plan) -> Carried {
         match plan {
             Plan::Fix(fix) if !fix.redefine.is_empty() => {
-                self.carry_to_callers(self.sources_of(&fix.redefine).unwrap_or_default(), &[])
+                self.carry_to_callers(self.analysis.sources_of(&fix.redefine).unwrap_or_default(), &[])
             }
             Plan::Fix(fix) if fix.retypes.is_empty() => Carried::default(),
             Plan::Fix(fix) => self.analysis.carry(&fix.retypes, &[]),

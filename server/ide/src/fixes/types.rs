@@ -1,8 +1,7 @@
 //! Changes of type that run against the flow of values, or that may succeed only in part.
 
 use ir::Type;
-use rustc_hash::FxHashSet;
-use sema::{Carried, Finding, Span, Value};
+use sema::{Carried, Finding, Span};
 
 use crate::File;
 
@@ -31,50 +30,14 @@ pub(super) fn is_call_against(finding: &Finding, types: &[(Span, Type)]) -> bool
     finding.fixes.iter().any(|fix| !fix.redefine.is_empty()) && finding.fixes[0].retypes.iter().any(changes_one)
 }
 
-fn is_refinement(new: &Type, old: &Type) -> bool {
-    let keeps_sizes = match (new.sizes(), old.sizes()) {
-        (Some(new), Some(old)) => {
-            new.len() == old.len() && new.iter().zip(old).all(|(new, old)| old.is_none() || new == old)
-        }
-        (_, old) => old.is_none(),
-    };
-    keeps_sizes && new.with_sizes(None) == old.with_sizes(None)
-}
-
 impl File {
-    /// The written types to change for values to have other types: back through ops that keep a type, to arguments.
-    pub(super) fn sources_of(&self, values: &[(Span, Type)]) -> Option<Vec<(Span, Type)>> {
-        const MOST_VALUES: usize = 256;
-        let (mut pending, mut seen, mut retypes) = (values.to_vec(), FxHashSet::default(), Vec::new());
-        while let Some((name, ty)) = pending.pop().filter(|_| seen.len() < MOST_VALUES) {
-            if !seen.insert(name) {
-                continue;
-            }
-            let inspection = self.analysis.inspect(name.window);
-            if let Some(argument) = inspection.arguments.iter().find(|argument| argument.span == name) {
-                retypes.push((argument.type_span?, ty));
-                continue;
-            }
-            let op = inspection.ops.iter().find(|op| op.results.iter().any(|result| result.span == name))?;
-            let [result] = op.results.as_slice() else { return None };
-            if !is_refinement(&ty, &result.ty) || op.operands.iter().any(|other| other.type_span == result.type_span) {
-                let alike: Vec<&Value> = op.operands.iter().filter(|operand| operand.ty == result.ty).collect();
-                alike.first()?;
-                for operand in alike {
-                    pending.push((operand.definition.as_ref()?.span, ty.clone()));
-                }
-            }
-            retypes.push((result.type_span?, ty));
-        }
-        (seen.len() < MOST_VALUES).then_some(retypes)
-    }
-
     /// Where a change reaches the arguments of a function, changes what its callers pass too.
     pub(super) fn carry_to_callers(&self, mut retypes: Vec<(Span, Type)>, mended: &[&Finding]) -> Carried {
         loop {
             let carried = self.analysis.carry(&retypes, mended);
             let calls = carried.conflicts.iter().filter(|finding| is_call_against(finding, &retypes));
-            let sources = calls.flat_map(|call| &call.fixes).filter_map(|fix| self.sources_of(&fix.redefine)).flatten();
+            let sources =
+                calls.flat_map(|call| &call.fixes).filter_map(|fix| self.analysis.sources_of(&fix.redefine)).flatten();
             let more: Vec<_> = sources.filter(|(span, _)| retypes.iter().all(|(other, _)| other != span)).collect();
             if more.is_empty() {
                 return carried;
