@@ -18,6 +18,8 @@ pub struct Facts {
     pub comparison: Option<Arc<Comparison>>,
     /// See [`Value::varies_at`].
     pub varies_at: Option<u16>,
+    /// A type of a dialect that says more than the declared one, as of the tensors in a sequence.
+    pub refined: Option<Type>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -89,7 +91,7 @@ impl Value {
     pub fn best_type(&self) -> Type {
         match self.facts.as_ref().and_then(|facts| facts.shape.as_ref()) {
             Some(shape) => self.ty.with_sizes(Some(shape.iter().map(Dim::value).collect())),
-            None => self.ty.clone(),
+            None => self.facts.as_ref().and_then(|facts| facts.refined.as_ref()).unwrap_or(&self.ty).clone(),
         }
     }
 
@@ -173,7 +175,9 @@ impl Value {
 
     /// Whether inference knows more of it than a verifier would.
     pub(crate) fn is_refined(&self) -> bool {
-        self.facts.as_ref().is_some_and(|facts| facts.shape.is_some() || facts.ints.is_some())
+        self.facts
+            .as_ref()
+            .is_some_and(|facts| facts.shape.is_some() || facts.ints.is_some() || facts.refined.is_some())
     }
 
     pub(crate) fn forget_inference(&mut self) {

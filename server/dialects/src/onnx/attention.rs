@@ -2,10 +2,9 @@ use ir::Dim;
 use sema::{Behaviour, Cx, Op, Value};
 
 use super::attributes::{int_within, positive};
-use super::operands::{
-    given, keeps_element, named, optional_result, rank_within, require_shape, require_stretches, sizes,
-};
+use super::operands::{given, keeps_element, named, optional_result, require_stretches};
 use super::{ATTRIBUTE, BROADCAST, OPERAND_SHAPE, OPTIONAL, RESULT_SHAPE};
+use crate::shared::operands::{rank_within, require_shape, sizes};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["Attention"], attention);

@@ -16,9 +16,7 @@ pub fn axis(op: &Op<'_>, cx: &mut Cx<'_>, constraint: Constraint, rank: usize) -
 
 /// A list of axes, of which negative ones count from the end. No verifier checks one.
 pub fn distinct_axes(cx: &mut Cx<'_>, list: &[i64], rank: usize, at: Span) -> Option<Vec<usize>> {
-    let wrap = |&axis: &i64| Some(axes::wrapped_axis(cx, AXIS.warning(), axis, rank, at, "an axis")? as i64);
-    let wrapped: Vec<_> = list.iter().map(wrap).collect::<Option<_>>()?;
-    axes::distinct(cx, AXIS.warning(), &wrapped, rank, at, "the list")
+    axes::distinct_wrapped(cx, AXIS.warning(), list, rank, at)
 }
 
 /// The axes of an op, which older versions take as an attribute and newer ones as an operand.

@@ -2,8 +2,8 @@ use ir::{Attr, Dim, ElementsData, Type};
 use sema::{Behaviour, Cx, Op, Read, Reader, Written};
 
 use super::attributes::string_type;
-use super::contents::fill;
 use super::{ATTRIBUTE, OPERAND_SHAPE, OPERAND_VALUE, RESULT_ELEMENT, RESULT_SHAPE};
+use crate::shared::contents::fill;
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.syntax(&["Constant"], constant_syntax);

@@ -3,10 +3,11 @@ use std::sync::Arc;
 use ir::{Attr, Dim, Shape, Type};
 use sema::{Behaviour, Constraint, Cx, Facts, Guard, Op, Region, Value, counted};
 
-use super::operands::{given, named, optional_result, require_size};
+use super::operands::{given, named, optional_result};
 use super::sequences::member;
 use super::{ATTRIBUTE, AXIS, OPERAND_SHAPE, REGION, RESULT_ELEMENT};
 use crate::shared::axes::wrapped_axis;
+use crate::shared::operands::require_size;
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.guard(&["If"], |op, region| op.operands.first().map_or(Guard::Open, |flag| flag.guard(region == 0)));

@@ -2,12 +2,10 @@ use ir::{Dim, Shape, Type};
 use sema::{Behaviour, Constraint, Cx, Op, Value};
 
 use super::attributes::positive;
-use super::operands::{
-    ANY_RANK, either, given, image_result, keeps_element, named, rank_within, require_named_size, require_scalar,
-    require_shape, require_size, sizes,
-};
+use super::operands::{given, image_result, keeps_element, named, require_scalar};
 use super::sliding::{Sliding, list};
 use super::{ATTRIBUTE, CHANNELS, ELEMENT_TYPES, OPERAND_SHAPE, RESULT_ELEMENT, RESULT_SHAPE, UNSUPPORTED, WINDOW};
+use crate::shared::operands::{ANY_RANK, either, rank_within, require_named_size, require_shape, require_size, sizes};
 use crate::shared::window::{dilated, padded};
 
 pub fn install(dialect: &mut Behaviour) {

@@ -4,13 +4,13 @@ use ir::{Dim, Shape, Signedness, Type};
 use sema::{Behaviour, Comparison, Cx, Fix, Op, Safety, Value};
 
 use super::attributes::{int_within, one_of};
-use super::contents::{Contents, fill, has_contents, pass_on};
 use super::operands::{
-    ANY_RANK, given, keeps_element, keeps_shape, named, once_ranked, optional_result, rank_within, require_scalar,
-    require_stretches,
+    given, keeps_element, keeps_shape, named, once_ranked, optional_result, require_scalar, require_stretches,
 };
 use super::{ATTRIBUTE, AXIS, BROADCAST, ELEMENT_TYPES, OPERAND_SHAPE, RESULT_ELEMENT, RESULT_SHAPE, UNSUPPORTED};
 use crate::shared::axes::wrapped_axis;
+use crate::shared::contents::{Contents, fill, has_contents, pass_on};
+use crate::shared::operands::{ANY_RANK, named_shape, rank_within};
 
 #[rustfmt::skip]
 const UNARY: &[&str] = &[
@@ -186,13 +186,9 @@ fn power(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 fn parametric_relu(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, slope] = op.operands.as_slice() else { return None };
     keeps_element(op, cx, &op.operands);
-    let mut shape = input.shape()?;
-    require_stretches(cx, BROADCAST.error_if(slope.rank() > input.rank()), Some(slope), &shape)?;
-    for (size, own) in shape.iter_mut().rev().zip(slope.shape().unwrap_or_default().iter().rev()) {
-        *size = if own.differs(1) { size.best(own) } else { size.clone() }.named(input);
-    }
-    cx.result_shape(RESULT_SHAPE, 0, shape);
-    Some(())
+    let shape = named_shape(input)?;
+    cx.result_shape(RESULT_SHAPE, 0, &shape);
+    require_stretches(cx, BROADCAST.error_if(slope.rank() > input.rank()), Some(slope), &shape)
 }
 
 fn select(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

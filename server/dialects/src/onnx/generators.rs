@@ -1,12 +1,13 @@
 //! Ops that make a tensor from a description of it.
 
 use ir::{Dim, Type};
-use sema::{Behaviour, Cx, Op, Value};
+use sema::{Behaviour, Cx, Op};
 
 use super::attributes::{axis, data_type};
-use super::contents::fill;
-use super::operands::{keeps_shape, named_shape, once_ranked, require_scalar, require_shape, sizes};
+use super::operands::{keeps_shape, once_ranked, require_scalar};
 use super::{AXIS, ELEMENT_TYPES, OPERAND_SHAPE, OPERAND_VALUE, RESULT_ELEMENT, RESULT_SHAPE};
+use crate::shared::operands::{named_shape, require_shape, sizes};
+use crate::shared::range::{self, only_float};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["RandomNormal", "RandomUniform"], random);
@@ -48,37 +49,13 @@ fn multinomial(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     Some(())
 }
 
-fn only_float(value: &Value) -> Option<f64> {
-    value.const_floats().filter(|floats| floats.len() == 1)?.pop()
-}
-
 fn range(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let [start, limit, delta] = op.operands.as_slice() else { return None };
     for operand in &op.operands {
         require_scalar(cx, once_ranked(op, OPERAND_SHAPE), Some(operand))?;
     }
     cx.same_element(once_ranked(op, ELEMENT_TYPES), &op.operands)?;
-    cx.require(OPERAND_VALUE.warning(), only_float(delta) != Some(0.0), delta.span, || {
-        format!("the step {delta} is 0")
-    })?;
-    cx.result_element(RESULT_ELEMENT, 0, start.element());
-    if start.element().is_float() {
-        cx.result_shape(RESULT_SHAPE, 0, [float_steps(start, limit, delta)]);
-        return Some(());
-    }
-    let (first, step) = (start.int(), delta.int());
-    let length = step.value().map(|step| crate::shared::slice::length(&first, &limit.int(), step).max(0));
-    let shape = [length.unwrap_or_default()];
-    cx.result_shape(RESULT_SHAPE, 0, &shape);
-    fill(cx, 0, &shape, |position| Some(&first + &step * position[0] as i64))
-}
-
-/// Unknown where the precision of the division decides.
-fn float_steps(start: &Value, limit: &Value, delta: &Value) -> Option<i64> {
-    let (start, limit, delta) = (only_float(start)?, only_float(limit)?, only_float(delta)?);
-    let double = ((limit - start) / delta).ceil();
-    let single = ((limit as f32 - start as f32) / delta as f32).ceil();
-    (double == f64::from(single) && double.is_finite()).then_some((double as i64).max(0))
+    cx.result_element(RESULT_ELEMENT, 0, op.operand("start")?.element());
+    range::range(cx, [OPERAND_VALUE.warning(), RESULT_SHAPE], op.operands.as_slice().try_into().ok()?)
 }
 
 fn one_hot(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

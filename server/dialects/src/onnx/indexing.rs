@@ -4,12 +4,10 @@ use ir::{Dim, Shape, Type};
 use sema::{Behaviour, Constraint, Cx, Op, Value};
 
 use super::attributes::{advise_mode, axis, int_within};
-use super::contents::{Contents, fill};
-use super::operands::{
-    ANY_RANK, keeps_element, keeps_shape, named_shape, once_ranked, optional_result, rank_within, require_shape,
-    require_size,
-};
+use super::operands::{keeps_element, keeps_shape, once_ranked, optional_result};
 use super::{ATTRIBUTE, AXIS, INDEX, OPERAND_SHAPE, RESULT_SHAPE};
+use crate::shared::contents::pick;
+use crate::shared::operands::{ANY_RANK, named_shape, rank_within, require_indices, require_shape, require_size};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["Gather"], gather);
@@ -24,24 +22,6 @@ pub fn install(dialect: &mut Behaviour) {
 
 const REDUCTIONS: &[&str] = &["none", "add", "mul", "max", "min", "mean"];
 
-/// Demands that constant indices lie within the axes of `data` that they run through in turn.
-fn require_indices(
-    cx: &mut Cx<'_>,
-    constraint: Constraint,
-    data: &Value,
-    indices: &Value,
-    axes: std::ops::Range<usize>,
-) -> Option<()> {
-    let values = indices.const_ints().or_else(|| Some(vec![indices.splat()?.int()?; axes.len()])).unwrap_or_default();
-    for (index, axis) in values.into_iter().zip(axes.cycle()) {
-        let (size, from_start) = (data.dim(axis), if index < 0 { !index } else { index });
-        cx.require(constraint, !Dim::from(from_start).at_least(&size), indices.span, || {
-            format!("{indices} holds the index {index}, but axis {axis} of {data} has {size} elements")
-        })?;
-    }
-    Some(())
-}
-
 fn gather(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [data, indices] = op.operands.as_slice() else { return None };
     keeps_element(op, cx, [data]);
@@ -51,12 +31,7 @@ fn gather(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     shape.insert_many(axis, named_shape(indices)?);
     cx.result_shape(RESULT_SHAPE, 0, &shape);
     require_indices(cx, INDEX.warning(), data, indices, axis..axis + 1)?;
-    let (contents, chosen) = (Contents::known(data)?, Contents::known(indices)?);
-    fill(cx, 0, &shape, |mut position| {
-        let index = chosen.at(&position.drain(axis..axis + chosen.sizes.len()).collect::<Vec<_>>())?.value()?;
-        position.insert(axis, if index < 0 { index + contents.sizes[axis] as i64 } else { index }.try_into().ok()?);
-        contents.at(&position)
-    })
+    pick(cx, &shape, data, indices, axis)
 }
 
 /// Checks an op whose operands have one rank, and whose indices run along one axis.

@@ -2,13 +2,14 @@
 
 use ir::{Dim, Shape};
 use itertools::Itertools;
-use sema::{Behaviour, Constraint, Cx, Op, Span, Value, counted};
+use sema::{Behaviour, Constraint, Cx, Op, Value, counted};
 
 use super::attributes::axis;
-use super::contents::{Contents, fill, has_contents};
-use super::operands::{given, keeps_element, named_shape, once_ranked, optional_result, unknown_sizes};
+use super::operands::{given, keeps_element, once_ranked, optional_result};
 use super::{AXIS, OPERAND_SHAPE, RESULT_SHAPE, SPLIT_SIZES};
 use crate::shared::axes;
+use crate::shared::contents::{Contents, fill, join};
+use crate::shared::operands::{named_shape, unknown_sizes};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["Concat"], concat);
@@ -44,28 +45,7 @@ fn concat(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     keeps_element(op, cx, &op.operands);
     let (shape, axis) = joined_shape(op, cx, true)?;
     cx.result_shape(RESULT_SHAPE, 0, &shape);
-    op.operands.iter().any(has_contents).then_some(())?;
-    let parts: Vec<_> = op.operands.iter().map(Contents::of).collect::<Option<_>>()?;
-    fill(cx, 0, &shape, |mut position| {
-        for part in parts.iter().filter(|part| !part.values.is_empty()) {
-            match position[axis].checked_sub(*part.sizes.get(axis)?) {
-                Some(rest) => position[axis] = rest,
-                None => return part.at(&position),
-            }
-        }
-        None
-    })
-}
-
-/// Demands that the sizes of the parts add up to that of the axis.
-pub fn require_parts(cx: &mut Cx<'_>, constraint: Constraint, parts: &[Dim], whole: &Dim, at: Span) -> Option<()> {
-    if let Some(negative) = parts.iter().find(|part| part.is_below(0)) {
-        return cx.fail(constraint, at, format!("a part has the size {negative}, which is negative"));
-    }
-    let holds = cx.unify(&parts.iter().sum(), whole);
-    cx.require(constraint, holds, at, || {
-        format!("the parts add up to {}, but the axis has {whole} elements", parts.iter().sum::<Dim>().explained())
-    })
+    join(cx, &shape, &op.operands, axis)
 }
 
 fn part_sizes(op: &Op<'_>, cx: &mut Cx<'_>, whole: &Dim) -> Option<Vec<Dim>> {
@@ -78,7 +58,7 @@ fn part_sizes(op: &Op<'_>, cx: &mut Cx<'_>, whole: &Dim) -> Option<Vec<Dim>> {
         cx.require(SPLIT_SIZES, parts.len() == count, at, || {
             format!("the split has {}, but the op has {}", counted(parts.len(), "part"), counted(count, "result"))
         })?;
-        require_parts(cx, SPLIT_SIZES, &parts, whole, at)?;
+        axes::require_parts(cx, SPLIT_SIZES, &parts, whole, at)?;
         return Some(parts.iter().map(|part| part.named("split")).collect());
     }
     if let Some(stated) = op.int("num_outputs").filter(|stated| *stated != count as i64) {

@@ -1,11 +1,9 @@
 use ir::{Dim, Shape, Type};
 use sema::{Behaviour, Cx, Op, Value};
 
-use super::operands::{
-    ANY_RANK, given, keeps_element, named, named_shape, once_ranked, rank_within, require_shape, require_size,
-    require_stretches, sizes, unknown_sizes,
-};
+use super::operands::{given, keeps_element, named, once_ranked, require_stretches};
 use super::{BROADCAST, ELEMENT_TYPES, INNER_SIZE, OPERAND_SHAPE, RESULT_ELEMENT, RESULT_SHAPE};
+use crate::shared::operands::{ANY_RANK, named_shape, rank_within, require_shape, require_size, sizes, unknown_sizes};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["MatMul"], |op, cx| {

@@ -4,10 +4,9 @@ use ir::{Dim, Type};
 use sema::{Behaviour, Cx, Op, Value};
 
 use super::attributes::{length, string_type};
-use super::operands::{
-    keeps_element, keeps_shape, named_shape, once_ranked, optional_result, rank_within, unknown_sizes,
-};
+use super::operands::{keeps_element, keeps_shape, once_ranked, optional_result};
 use super::{ATTRIBUTE, OPERAND_SHAPE, RESULT_ELEMENT, RESULT_SHAPE};
+use crate::shared::operands::{named_shape, rank_within, unknown_sizes};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["Normalizer", "Scaler", "LabelEncoder"], |op, cx| keeps_shape(cx, op.operand("X")?));

@@ -6,7 +6,6 @@
 mod attention;
 mod attributes;
 mod constants;
-mod contents;
 mod control_flow;
 mod convolution;
 mod einsum;

@@ -3,11 +3,9 @@ use sema::{Behaviour, Cx, Op, Value};
 
 use super::attributes::{axis, data_type, distinct_axes, int_within, positive};
 use super::elementwise::like_first;
-use super::operands::{
-    ANY_RANK, image_result, keeps_element, named, named_shape, optional_result, rank_within, require_shape,
-    require_stretches,
-};
+use super::operands::{image_result, keeps_element, named, optional_result, require_stretches};
 use super::{ATTRIBUTE, AXIS, BROADCAST, CHANNELS, ELEMENT_TYPES, OPERAND_SHAPE};
+use crate::shared::operands::{ANY_RANK, named_shape, rank_within, require_shape};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["Softmax", "SoftmaxV11", "LogSoftmax", "Hardmax"], along_axis);

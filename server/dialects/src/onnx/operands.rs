@@ -1,14 +1,11 @@
 //! What many ops demand of an operand or say of a result. An absent one has the type `none`.
 
-use std::ops::RangeInclusive;
-
-use ir::{Dim, Shape, Size, Type};
+use ir::{Dim, Shape, Type};
 use itertools::Itertools;
 use sema::{Constraint, Cx, Op, Value};
 
 use super::{ELEMENT_TYPES, RESULT_ELEMENT, RESULT_SHAPE};
-
-pub const ANY_RANK: usize = usize::MAX;
+use crate::shared::operands::{named_shape, rank_within, require_size};
 
 pub fn given<'o>(op: &'o Op<'_>, name: &str) -> Option<&'o Value> {
     op.operand(name).filter(|value| !value.ty.is_none())
@@ -17,64 +14,6 @@ pub fn given<'o>(op: &'o Op<'_>, name: &str) -> Option<&'o Value> {
 /// Most verifiers wait until every operand is ranked.
 pub fn once_ranked(op: &Op<'_>, constraint: Constraint) -> Constraint {
     constraint.error_if(op.operands.iter().all(|value| value.rank().is_some()))
-}
-
-pub fn unknown_sizes(rank: usize) -> Shape {
-    std::iter::repeat_n(Dim::UNKNOWN, rank).collect()
-}
-
-/// The sizes of a value, each labelled with its name.
-pub fn named_shape(value: &Value) -> Option<Shape> {
-    Some(value.shape()?.iter().map(|size| size.named(value)).collect())
-}
-
-/// Demands a rank of a value whose rank is known.
-pub fn rank_within(cx: &mut Cx<'_>, constraint: Constraint, value: &Value, ranks: RangeInclusive<usize>) -> Option<()> {
-    let Some(rank) = value.rank().filter(|rank| !ranks.contains(rank)) else { return Some(()) };
-    let wanted = match ranks.into_inner() {
-        (least, ANY_RANK) => format!("{least} or more"),
-        (least, most) => (least..=most).join(" or "),
-    };
-    cx.fail(constraint, value.at(), format!("{value} must have rank {wanted}, not {rank}"))
-}
-
-/// The sizes of a value that must have rank `N`.
-pub fn sizes<const N: usize>(cx: &mut Cx<'_>, constraint: Constraint, value: &Value) -> Option<[Dim; N]> {
-    cx.require_rank(constraint, value, N)?;
-    Some(std::array::from_fn(|axis| value.dim(axis)))
-}
-
-/// Demands the size of one axis, and returns the better known of the two.
-pub fn require_size(cx: &mut Cx<'_>, constraint: Constraint, value: &Value, axis: usize, size: &Dim) -> Option<Dim> {
-    require_named_size(cx, constraint, value, (axis, None), size)
-}
-
-/// As [`require_size`], for an axis that may have a name in the op's layout.
-pub fn require_named_size(
-    cx: &mut Cx<'_>,
-    constraint: Constraint,
-    value: &Value,
-    (axis, name): (usize, Option<&str>),
-    size: &Dim,
-) -> Option<Dim> {
-    let own = value.dim(axis);
-    if cx.unify(&own, size) {
-        return Some(size.best(&own));
-    }
-    let message = format!("{} of {value} must be {}, not {own}", axis_label(axis, name), size.explained());
-    cx.report(constraint, value.at(), message).axis = value.type_span.map(|_| axis);
-    None
-}
-
-pub fn axis_label(axis: usize, name: Option<&str>) -> String {
-    name.map_or_else(|| format!("axis {axis}"), |name| format!("axis {axis} ({name})"))
-}
-
-/// Demands a shape of an operand, if it is given.
-pub fn require_shape(cx: &mut Cx<'_>, constraint: Constraint, value: Option<&Value>, shape: &[Dim]) -> Option<()> {
-    let Some(value) = value else { return Some(()) };
-    cx.require_rank(constraint, value, shape.len())?;
-    shape.iter().enumerate().try_for_each(|(axis, size)| require_size(cx, constraint, value, axis, size).map(drop))
 }
 
 /// Demands a scalar or a list of one element, if the operand is given.
@@ -87,7 +26,7 @@ pub fn require_scalar(cx: &mut Cx<'_>, constraint: Constraint, value: Option<&Va
 /// Demands that an operand, if it is given, broadcast to a shape without changing that.
 pub fn require_stretches(cx: &mut Cx<'_>, constraint: Constraint, value: Option<&Value>, target: &[Dim]) -> Option<()> {
     let Some((value, shape)) = value.and_then(|value| Some((value, value.shape()?))) else { return Some(()) };
-    let fits = |(own, size): (&Dim, &Dim)| !own.differs(1) || !own.differs(size);
+    let fits = |(own, size): (&Dim, &Dim)| !own.differs(1) || cx.unify(own, size);
     let holds = shape.len() <= target.len() && shape.iter().rev().zip(target.iter().rev()).all(fits);
     cx.require(constraint, holds, value.at(), || {
         format!(
@@ -152,17 +91,6 @@ pub fn keeps_shape(cx: &mut Cx<'_>, value: &Value) -> Option<()> {
 
 pub fn scalar_result(cx: &mut Cx<'_>) {
     cx.result_shape(RESULT_SHAPE, 0, Shape::new());
-}
-
-/// The sizes that the text declares for the result, where it has this rank. Only fixes ask for them.
-pub fn declared_sizes<'o>(op: &'o Op<'_>, rank: usize) -> Option<&'o [Size]> {
-    op.result()?.ty.sizes().filter(|sizes| ir::is_explaining() && sizes.len() == rank)
-}
-
-/// A size of the result on which implementations of ONNX disagree: `usual`, unless the text declares `other`.
-pub fn either(op: &Op<'_>, axis: usize, usual: Dim, other: Dim) -> Dim {
-    let declared = op.result().and_then(|result| *result.ty.sizes()?.get(axis)?);
-    if declared.is_some() && declared == other.value() && declared != usual.value() { other } else { usual }
 }
 
 /// The names of the axes of a batch of signals, images or volumes.

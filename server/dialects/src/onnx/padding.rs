@@ -3,11 +3,9 @@ use itertools::Itertools;
 use sema::{Behaviour, Cx, Fix, Op, Safety, Value, counted};
 
 use super::attributes::{Axes, advise_mode};
-use super::operands::{
-    channels_first, given, keeps_element, named_shape, require_scalar, require_shape, unknown_sizes,
-};
-use super::rearranging::naturals;
+use super::operands::{channels_first, given, keeps_element, require_scalar};
 use super::{ELEMENT_TYPES, OPERAND_SHAPE, OPERAND_VALUE, RESULT_SHAPE, UNSUPPORTED};
+use crate::shared::operands::{named_shape, naturals, require_shape, unknown_sizes};
 use crate::shared::window::padded;
 
 pub fn install(dialect: &mut Behaviour) {
@@ -87,7 +85,7 @@ fn center_crop_pad(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let mut shape = named_shape(input)?;
     let axes = Axes::of(op).or_all(cx, shape.len())??;
     require_shape(cx, OPERAND_SHAPE.warning(), Some(operand), &[Dim::from(axes.len() as i64).named("axes")])?;
-    let sizes = naturals(cx, operand).unwrap_or_else(|| unknown_sizes(axes.len()));
+    let sizes = naturals(cx, OPERAND_VALUE.warning(), operand).unwrap_or_else(|| unknown_sizes(axes.len()));
     axes.into_iter().zip(sizes).for_each(|(axis, size)| shape[axis] = size);
     cx.result_shape(RESULT_SHAPE, 0, shape);
     Some(())

@@ -2,11 +2,10 @@ use ir::{Dim, Shape, Type};
 use sema::{Behaviour, Cx, Op, Value};
 
 use super::attributes::length;
-use super::operands::{
-    ANY_RANK, given, image_result, keeps_element, optional_result, rank_within, require_shape, unknown_sizes,
-};
+use super::operands::{given, image_result, keeps_element, optional_result};
 use super::sliding::{Sliding, list};
 use super::{OPERAND_SHAPE, UNSUPPORTED, WINDOW};
+use crate::shared::operands::{ANY_RANK, rank_within, require_shape, unknown_sizes};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["AveragePool", "LpPool", "MaxPool", "MaxPoolSingleOut"], pool);

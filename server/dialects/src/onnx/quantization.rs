@@ -1,8 +1,9 @@
 use sema::{Behaviour, Cx, Op};
 
 use super::attributes::axis;
-use super::operands::{given, keeps_element, keeps_shape, optional_result, rank_within, require_size};
+use super::operands::{given, keeps_element, keeps_shape, optional_result};
 use super::{AXIS, ELEMENT_TYPES, OPERAND_SHAPE, OPERAND_VALUE};
+use crate::shared::operands::{rank_within, require_size};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["QuantizeLinear"], quantize);
@@ -27,7 +28,8 @@ fn check_parameters(op: &Op<'_>, cx: &mut Cx<'_>, is_verified: bool) -> Option<(
 
 fn quantize(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     keeps_element(op, cx, given(op, "y_zero_point"));
-    check_parameters(op, cx, false)
+    // Since opset 21 there may be a scale for each block.
+    if op.flag("block_size") { keeps_shape(cx, op.operand("x")?) } else { check_parameters(op, cx, false) }
 }
 
 fn dequantize(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

@@ -4,14 +4,14 @@ use ir::{Dim, Shape};
 use sema::{Behaviour, Cx, Fix, Op, Safety, Value, counted};
 
 use super::attributes::{int_within, one_of, positive};
-use super::contents::{Contents, fill};
 use super::elementwise::like_first;
-use super::operands::{
-    ANY_RANK, declared_sizes, given, image_result, keeps_element, named_shape, once_ranked, rank_within, require_shape,
-    sizes, unknown_sizes,
-};
+use super::operands::{given, image_result, keeps_element, once_ranked};
 use super::{ATTRIBUTE, AXIS, BROADCAST, OPERAND_SHAPE, OPERAND_VALUE, RESULT_SHAPE, UNSUPPORTED};
 use crate::shared::axes::{permute, wrapped_axis};
+use crate::shared::contents::{Contents, fill};
+use crate::shared::operands::{
+    ANY_RANK, declared_sizes, named_shape, naturals, rank_within, require_shape, sizes, unknown_sizes,
+};
 use crate::shared::reshape::same_count;
 
 pub fn install(dialect: &mut Behaviour) {
@@ -59,22 +59,11 @@ fn order_fix(op: &Op<'_>, input: &Value) -> Option<Fix> {
     Some(Fix::edit(Safety::Suggestion, format!("Change `perm` to {order:?}"), vec![edit]))
 }
 
-/// The contents of an operand that holds sizes or counts.
-pub fn naturals(cx: &mut Cx<'_>, operand: &Value) -> Option<Shape> {
-    let values = operand.ints()?;
-    match values.iter().find(|value| value.is_below(0)) {
-        Some(low) => {
-            cx.fail(OPERAND_VALUE.warning(), operand.span, format!("{operand} holds {low}, which is negative"))
-        }
-        None => Some(values.iter().map(|value| value.named(operand)).collect()),
-    }
-}
-
 fn expand(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, operand] = op.operands.as_slice() else { return None };
     cx.require_rank(OPERAND_SHAPE, operand, 1)?;
     keeps_element(op, cx, [input]);
-    let target = naturals(cx, operand)?;
+    let target = naturals(cx, OPERAND_VALUE.warning(), operand)?;
     let shape = cx.broadcast_shapes(BROADCAST.warning(), &named_shape(input)?, &target, operand.span)?;
     cx.result_shape(RESULT_SHAPE, 0, &shape);
     let contents = Contents::known(input)?;
@@ -87,7 +76,7 @@ fn tile(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let shape = input.shape().or_else(|| Some(unknown_sizes(operand.ints()?.len())))?;
     let rank = Dim::from(shape.len() as i64).named(format_args!("rank of {input}"));
     require_shape(cx, OPERAND_SHAPE.warning(), Some(operand), &[rank])?;
-    let repeats = naturals(cx, operand).unwrap_or_else(|| unknown_sizes(shape.len()));
+    let repeats = naturals(cx, OPERAND_VALUE.warning(), operand).unwrap_or_else(|| unknown_sizes(shape.len()));
     cx.result_shape(
         RESULT_SHAPE,
         0,

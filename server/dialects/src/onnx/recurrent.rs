@@ -2,8 +2,9 @@ use ir::Dim;
 use sema::{Behaviour, Cx, Op};
 
 use super::attributes::{int_within, one_of};
-use super::operands::{given, named, named_result, require_shape, sizes};
+use super::operands::{given, named, named_result};
 use super::{ATTRIBUTE, ELEMENT_TYPES, OPERAND_SHAPE};
+use crate::shared::operands::{require_shape, sizes};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["RNN"], |op, cx| recurrent(op, cx, 1));

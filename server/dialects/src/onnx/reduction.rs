@@ -2,10 +2,11 @@ use ir::{Dim, Shape, Type};
 use sema::{Behaviour, Cx, Op};
 
 use super::attributes::{Axes, axis, distinct_axes};
-use super::contents::Contents;
-use super::operands::{keeps_element, named_shape, optional_result, rank_within, require_scalar, unknown_sizes};
+use super::operands::{keeps_element, optional_result, require_scalar};
 use super::{AXIS, OPERAND_SHAPE, OPERAND_VALUE, RESULT_ELEMENT, RESULT_SHAPE};
 use crate::shared::axes;
+use crate::shared::contents::Contents;
+use crate::shared::operands::{named_shape, rank_within, unknown_sizes};
 
 pub fn install(dialect: &mut Behaviour) {
     let reductions = dialect.ops_where(|def| def.name.starts_with("onnx.Reduce"));

@@ -4,13 +4,12 @@ use ir::{Dim, Shape};
 use sema::{Behaviour, Cx, Op, Value};
 
 use super::attributes::{Axes, advise_mode, int_within, one_of};
-use super::operands::{
-    ANY_RANK, channels_first, either, given, image_result, keeps_element, named, named_shape, once_ranked, rank_within,
-    require_shape, require_size, sizes, unknown_sizes,
-};
-use super::rearranging::naturals;
+use super::operands::{channels_first, given, image_result, keeps_element, named, once_ranked};
 use super::sliding::list;
 use super::{ATTRIBUTE, OPERAND_SHAPE, OPERAND_VALUE, OPTIONAL, RESULT_SHAPE, UNSUPPORTED};
+use crate::shared::operands::{
+    ANY_RANK, either, named_shape, naturals, rank_within, require_shape, require_size, sizes, unknown_sizes,
+};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["Resize", "ResizeV10", "ResizeV11", "ResizeV13", "ResizeV18", "Upsample", "UpsampleV7"], resize);
@@ -47,7 +46,7 @@ fn resize(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         (Some(_), Some(_)) => None,
         (None, Some(sizes)) => {
             require_shape(cx, OPERAND_SHAPE.warning(), Some(sizes), &count)?;
-            naturals(cx, sizes).and_then(|sizes| fitted(op, &old, sizes))
+            naturals(cx, OPERAND_VALUE.warning(), sizes).and_then(|sizes| fitted(op, &old, sizes))
         }
         (scales, None) => {
             require_shape(cx, OPERAND_SHAPE.error_if(op.name == "onnx.Upsample"), scales, &count)?;

@@ -5,9 +5,10 @@ use sema::{Behaviour, Constraint, Cx, Fix, Op, Safety, Value};
 
 use super::attributes::{axis, data_type, int_within, string_type};
 use super::control_flow::common;
-use super::joining::require_parts;
-use super::operands::{given, optional_result, rank_within, require_scalar, scalar_result};
+use super::operands::{given, optional_result, require_scalar, scalar_result};
 use super::{ATTRIBUTE, AXIS, ELEMENT_TYPES, OPERAND_SHAPE, OPTIONAL, RESULT_ELEMENT, RESULT_SHAPE, SPLIT_SIZES};
+use crate::shared::axes::require_parts;
+use crate::shared::operands::rank_within;
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["SequenceEmpty"], |op, cx| {
@@ -16,7 +17,7 @@ pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["SequenceConstruct"], construct);
     dialect.rule(&["SequenceInsert"], insert);
     dialect.rule(&["SequenceErase"], |op, cx| {
-        holds(op, cx, RESULT_ELEMENT, member(&op.operands.first()?.ty)?.element())?;
+        like_input(op, cx);
         require_scalar(cx, OPERAND_SHAPE.warning(), given(op, "position"))
     });
     dialect.rule(&["SequenceAt"], |op, cx| {
@@ -93,7 +94,7 @@ fn holds_tensors(op: &Op<'_>, cx: &mut Cx<'_>, shape: Option<Shape>, element: &T
 
 /// Says that the result holds what the first operand does.
 pub fn like_input(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let member = member(&op.operands.first()?.ty).filter(Type::is_tensor)?;
+    let member = member(&op.operands.first()?.best_type()).filter(Type::is_tensor)?;
     holds_tensors(op, cx, member.shape(), member.element())
 }
 
@@ -107,22 +108,26 @@ fn construct(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn insert(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (sequence, tensor) = (op.operand("input_sequence")?, op.operand("tensor")?);
-    let members = Value { ty: member(&sequence.ty)?, ..sequence.clone() };
+    let members = member(&sequence.best_type())?;
     cx.require(ELEMENT_TYPES.error_if(true), !members.element().differs(tensor.element()), tensor.at(), || {
         format!("{sequence} holds tensors of {}, but {tensor} is one of {}", members.element(), tensor.element())
     })?;
-    holds(op, cx, RESULT_ELEMENT, tensor.element())?;
+    let shared = match sequence.producer() {
+        Some("onnx.SequenceEmpty") => tensor.shape(),
+        _ => members.shape().zip(tensor.shape()).and_then(|(old, new)| common(&old, &new)),
+    };
+    holds_tensors(op, cx, shared, tensor.element());
     require_scalar(cx, OPERAND_SHAPE.warning(), given(op, "position"))
 }
 
 fn take_member(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let member = member(&op.operands.first()?.ty).filter(Type::is_tensor)?;
+    let member = member(&op.operands.first()?.best_type()).filter(Type::is_tensor)?;
     optional_result(op, cx, 0, member.shape().as_deref(), Some(member.element()));
     Some(())
 }
 
 fn concat(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let member = member(&op.operand("input_sequence")?.ty)?;
+    let member = member(&op.operand("input_sequence")?.best_type())?;
     cx.result_element(RESULT_ELEMENT, 0, member.element());
     let mut shape = member.shape()?;
     let stacks = op.int("new_axis") == Some(1);

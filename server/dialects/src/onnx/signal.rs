@@ -4,9 +4,10 @@ use ir::Dim;
 use sema::{Behaviour, Cx, Op, Value};
 
 use super::attributes::data_type;
-use super::operands::{ANY_RANK, given, keeps_element, named_shape, rank_within, require_scalar, sizes};
+use super::operands::{given, keeps_element, require_scalar};
 use super::{AXIS, OPERAND_SHAPE, RESULT_ELEMENT, RESULT_SHAPE};
 use crate::shared::axes::wrapped_axis;
+use crate::shared::operands::{ANY_RANK, named_shape, rank_within, sizes};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["BlackmanWindow", "HammingWindow", "HannWindow"], window);

@@ -2,9 +2,10 @@ use ir::{Dim, Shape};
 use sema::{Behaviour, Cx, Fix, Op, Value};
 
 use super::attributes::{Axes, distinct_axes};
-use super::contents::{Contents, fill};
-use super::operands::{declared_sizes, given, keeps_element, named, named_shape, require_shape, unknown_sizes};
+use super::operands::{given, keeps_element, named};
 use super::{OPERAND_SHAPE, OPERAND_VALUE, RESULT_SHAPE};
+use crate::shared::contents::{Contents, fill};
+use crate::shared::operands::{declared_sizes, named_shape, require_shape, unknown_sizes};
 use crate::shared::slice::clamped_length;
 
 pub fn install(dialect: &mut Behaviour) {

@@ -5,7 +5,8 @@ use sema::{Constraint, Cx, Fix, Op, Safety, counted};
 
 use super::WINDOW;
 use super::attributes::one_of;
-use super::operands::{axis_label, channels_first, declared_sizes};
+use super::operands::channels_first;
+use crate::shared::operands::{axis_label, declared_sizes};
 use crate::shared::window::Window;
 
 pub struct Sliding {

@@ -3,10 +3,9 @@
 use sema::{Behaviour, Cx, Op, counted};
 
 use super::attributes::{length, one_of};
-use super::operands::{
-    ANY_RANK, given, keeps_element, named_shape, optional_result, rank_within, require_shape, scalar_result,
-};
+use super::operands::{given, keeps_element, optional_result, scalar_result};
 use super::{ATTRIBUTE, OPERAND_SHAPE, OPTIONAL, RESULT_SHAPE};
+use crate::shared::operands::{ANY_RANK, named_shape, rank_within, require_shape};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss"], loss);

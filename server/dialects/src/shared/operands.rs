@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use ir::{Dim, Shape};
+use ir::{Dim, Shape, Size};
 use itertools::Itertools;
 use sema::{Constraint, Cx, Op, Value};
 
@@ -35,13 +35,28 @@ pub fn sizes<const N: usize>(cx: &mut Cx<'_>, constraint: Constraint, value: &Va
 
 /// Demands the size of one axis, and returns the better known of the two.
 pub fn require_size(cx: &mut Cx<'_>, constraint: Constraint, value: &Value, axis: usize, size: &Dim) -> Option<Dim> {
+    require_named_size(cx, constraint, value, (axis, None), size)
+}
+
+/// As [`require_size`], for an axis that may have a name in the op's layout.
+pub fn require_named_size(
+    cx: &mut Cx<'_>,
+    constraint: Constraint,
+    value: &Value,
+    (axis, name): (usize, Option<&str>),
+    size: &Dim,
+) -> Option<Dim> {
     let own = value.dim(axis);
     if cx.unify(&own, size) {
         return Some(size.best(&own));
     }
-    cx.report(constraint, value.at(), format!("axis {axis} of {value} must be {}, not {own}", size.explained())).axis =
-        value.type_span.map(|_| axis);
+    let message = format!("{} of {value} must be {}, not {own}", axis_label(axis, name), size.explained());
+    cx.report(constraint, value.at(), message).axis = value.type_span.map(|_| axis);
     None
+}
+
+pub fn axis_label(axis: usize, name: Option<&str>) -> String {
+    name.map_or_else(|| format!("axis {axis}"), |name| format!("axis {axis} ({name})"))
 }
 
 /// Demands a shape of an operand, if it is given.
@@ -51,9 +66,9 @@ pub fn require_shape(cx: &mut Cx<'_>, constraint: Constraint, value: Option<&Val
     shape.iter().enumerate().try_for_each(|(axis, size)| require_size(cx, constraint, value, axis, size).map(drop))
 }
 
-/// The sizes that the text declares for the result, where it has this rank and no `?`.
-pub fn declared_sizes(op: &Op<'_>, rank: usize) -> Option<Vec<i64>> {
-    op.result()?.ty.sizes().filter(|sizes| sizes.len() == rank)?.iter().copied().collect()
+/// The sizes that the text declares for the result, where it has this rank. Only fixes ask for them.
+pub fn declared_sizes<'o>(op: &'o Op<'_>, rank: usize) -> Option<&'o [Size]> {
+    op.result()?.ty.sizes().filter(|sizes| ir::is_explaining() && sizes.len() == rank)
 }
 
 /// A size of the result on which implementations disagree: `usual`, unless the text declares `other`.

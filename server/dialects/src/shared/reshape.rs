@@ -74,9 +74,14 @@ pub fn copy_sizes(
     entries.iter().enumerate().map(entry).collect()
 }
 
-/// The fix that makes the declared result the new shape.
+/// The fix that makes the declared result the new shape, with -1 for a `?`.
 pub fn target_fix(op: &Op<'_>, input: &Value, operand: &Value, target: &[Dim]) -> Option<Fix> {
-    let declared = declared_sizes(op, target.len()).filter(|sizes| ir::is_explaining() && !sizes.contains(&0))?;
-    (input.element_count() == declared.iter().copied().product()).then_some(())?;
-    Fix::constant(format!("Change the new shape to {declared:?}"), op, operand, declared)
+    let declared = declared_sizes(op, target.len()).filter(|sizes| !sizes.contains(&Some(0)))?;
+    let (count, stated) = (input.element_count(), declared.iter().flatten().copied().product::<Dim>());
+    let fits = match declared.iter().filter(|size| size.is_none()).count() {
+        0 => count.same(&stated) == Some(true),
+        open => open == 1 && count.modulo(stated).is(0),
+    };
+    let sizes: Vec<_> = declared.iter().map(|size| size.unwrap_or(-1)).collect();
+    Fix::constant(format!("Change the new shape to {sizes:?}"), op, operand, sizes).filter(|_| fits)
 }

@@ -13,7 +13,7 @@ pub fn length(start: &Dim, end: &Dim, stride: i64) -> Dim {
 pub fn clamped_length(size: &Dim, start: &Dim, end: &Dim, stride: i64) -> Dim {
     /// Exporters write a bound this far out to mean "to the end", whatever the size is.
     const FAR: i64 = i32::MAX as i64;
-    if stride > 0 && size.is_symbolic() {
+    if stride > 0 && [size, start, end].into_iter().any(Dim::is_symbolic) {
         let clamp = |bound: &Dim| match bound.value() {
             Some(FAR..) => size.clone(),
             Some(far) if far <= -FAR => 0.into(),

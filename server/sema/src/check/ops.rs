@@ -245,6 +245,8 @@ fn adopt(result: &mut Value, inferred: &Inferred) {
         constant: inferred.constant.clone(),
         comparison: inferred.comparison.clone(),
         varies_at: None,
+        refined: (matches!(inferred.ty.kind(), ir::TypeKind::Dialect { .. }) && inferred.ty != result.ty)
+            .then(|| inferred.ty.clone()),
     };
     result.facts = (facts != Facts::default()).then(|| facts.into());
 }
