@@ -137,8 +137,8 @@ fn shape_transform(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     if result.ty.has_static_shape() {
         same_count(cx, RESULT_SHAPE.error_if(true), &shape, &result.ty.shape()?, result.at())?;
     }
-    cx.require(ATTRIBUTE.warning(), map.dims as usize == shape.len(), at, || {
-        format!("`index_map` takes {}, but {input} has rank {}", counted(map.dims as usize, "index"), shape.len())
+    cx.require(ATTRIBUTE.warning(), map.dims == shape.len(), at, || {
+        format!("`index_map` takes {}, but {input} has rank {}", counted(map.dims, "index"), shape.len())
     })?;
     // The map loses no element and leaves no gap, so the last element goes to the last position.
     let last: Shape = shape.iter().map(|size| (size - 1).plain()).collect();
