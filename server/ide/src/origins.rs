@@ -79,7 +79,9 @@ impl<'a> Trace<'a> {
         };
         let is_declared = matches!(measure, Measure::Axis(axis) if defined.ty.shape()?.get(axis)?.value().is_some());
         let Some((op, index)) = definer.filter(|_| !is_declared) else {
-            self.links.push((defined_at, format!("{subject} is {size}")));
+            let label =
+                if size.is_symbolic() { format!("{size} comes from here") } else { format!("{subject} is {size}") };
+            self.links.push((defined_at, label));
             return None;
         };
         let derived = derivation(op, index, measure).filter(|derived| !derived.is_unknown()).unwrap_or(&size);

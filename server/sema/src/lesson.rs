@@ -24,7 +24,21 @@ pub enum Measure {
     Content(usize),
 }
 
+/// Puts in each equality in turn.
+pub(crate) fn with_equalities(dim: &Dim, equalities: &[(Symbol, Dim)]) -> Dim {
+    let equalities = if dim.is_symbolic() { equalities } else { &[] };
+    equalities.iter().fold(dim.clone(), |dim, (symbol, value)| match dim.symbols().contains(&symbol) {
+        true => dim.substitute(|other| (other == symbol).then(|| value.clone())),
+        false => dim,
+    })
+}
+
 impl Value {
+    /// What a size comes to in the region that passes on this value.
+    pub fn in_its_region(&self, size: &Dim) -> Dim {
+        with_equalities(size, self.facts.as_ref().and_then(|facts| facts.assuming.as_deref()).unwrap_or(&[]))
+    }
+
     pub fn measure(&self, measure: Measure) -> Dim {
         match measure {
             Measure::Axis(axis) => self.dim(axis),

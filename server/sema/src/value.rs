@@ -16,6 +16,8 @@ pub struct Facts {
     /// The attribute of the constant op that defines it.
     pub constant: Option<Attr>,
     pub comparison: Option<Arc<Comparison>>,
+    /// For what a region passes on: the equalities that hold there, and perhaps not outside.
+    pub assuming: Option<Arc<[(Symbol, Dim)]>>,
     /// See [`Value::varies_at`].
     pub varies_at: Option<u16>,
     /// A type of a dialect that says more than the declared one, as of the tensors in a sequence.

@@ -56,12 +56,20 @@ pub fn join(cx: &mut Cx<'_>, constraint: Constraint, result: usize, values: &[&V
     if others.iter().any(|other| other.rank() != first.rank()) {
         return;
     }
-    let mut common = measures(first);
-    for other in others {
-        let agreed = |(a, b): (&Dim, Dim)| if a.same(&b) == Some(true) { b } else { Dim::UNKNOWN };
-        common = common.iter().zip(measures(other)).map(agreed).collect();
-    }
-    set_measures(cx, constraint, result, first, common);
+    let all = values.iter().map(|value| measures(value)).collect_vec();
+    let common = (0..all[0].len()).map(|index| {
+        let is_agreed = |size: &&Dim| {
+            let is_own = |(value, own): (&&Value, &Vec<Dim>)| is_kept(size, value, own.get(index));
+            values.iter().zip(&all).all(is_own)
+        };
+        all.iter().filter_map(|own| own.get(index)).find(is_agreed).cloned().unwrap_or_default()
+    });
+    set_measures(cx, constraint, result, first, common.collect());
+}
+
+/// Whether `own`, a measure of a value that a region passes on, is this size by what that region knows.
+fn is_kept(size: &Dim, passed: &Value, own: Option<&Dim>) -> bool {
+    own.is_some_and(|own| own.same(size) == Some(true) || own.same(&passed.in_its_region(size)) == Some(true))
 }
 
 /// What the symbols of a region's arguments stand for outside it.
@@ -84,8 +92,20 @@ impl Binding {
         dim.substitute(|symbol| (symbol.depth >= self.depth).then(|| bound(symbol).unwrap_or_default()))
     }
 
-    fn all_outside(&self, values: &[Value]) -> Vec<Vec<Dim>> {
-        values.iter().map(|value| measures(value).iter().map(|dim| self.outside(dim)).collect()).collect()
+    /// The measures of what a region passes on. One that it has found to equal that of the argument in its place is
+    /// said in terms of that.
+    fn all_outside(&self, (args, passed): Stage<'_>) -> Vec<Vec<Dim>> {
+        let each = passed.iter().enumerate().map(|(place, value)| {
+            let entering = args.get(place).map(measures).unwrap_or_default();
+            let outside = |(index, own): (usize, &Dim)| {
+                let same = entering.get(index).filter(|size| is_kept(size, value, Some(own)));
+                same.map(|size| self.outside(size))
+                    .filter(|size| !size.is_unknown())
+                    .unwrap_or_else(|| self.outside(own))
+            };
+            measures(value).iter().enumerate().map(outside).collect()
+        });
+        each.collect()
     }
 }
 
@@ -99,7 +119,7 @@ fn invariants(inits: &[Value], stages: &[Stage<'_>]) -> Vec<Vec<Dim>> {
     let mut kept = inits.iter().map(measures).collect_vec();
     for _ in 0..MOST_ROUNDS {
         let after =
-            stages.iter().fold(kept.clone(), |passed, (args, out)| Binding::new(args, &passed).all_outside(out));
+            stages.iter().fold(kept.clone(), |passed, stage| Binding::new(stage.0, &passed).all_outside(*stage));
         let mut is_stable = true;
         for (before, after) in kept.iter_mut().zip(&after) {
             let has_rank = before.len() == after.len();
@@ -142,7 +162,7 @@ pub fn counted_loop(cx: &mut Cx<'_>, constraint: Constraint, inits: &[Value], (a
 /// Says the results of a loop that leaves with what its first stage passes on.
 pub fn conditional_loop(cx: &mut Cx<'_>, constraint: Constraint, inits: &[Value], stages: [Stage<'_>; 2]) {
     let (args, passed) = stages[0];
-    let last = Binding::new(args, &invariants(inits, &stages)).all_outside(passed);
+    let last = Binding::new(args, &invariants(inits, &stages)).all_outside((args, passed));
     for (index, (value, measures)) in passed.iter().zip(last).enumerate() {
         set_measures(cx, constraint, index, value, measures);
     }

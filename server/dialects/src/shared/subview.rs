@@ -50,9 +50,11 @@ impl<'a> Subview<'a> {
             cx.require(advice, !count.is_below(0), at, || {
                 format!("the size of axis {axis} is {count}, which is negative")
             })?;
-            // An empty slice reads nothing, wherever it is.
-            if count.at_least(1) {
+            // Even an empty slice starts no later than at the end.
+            if count.at_least(1) || stride.at_least(1) && !count.is(0) {
                 slice::require_within(cx, advice, axis, &length, [&start, &count, &stride], at)?;
+            }
+            if count.at_least(1) {
                 let last = start.named("start") + (count.named("size") - 1) * stride.named("stride");
                 cx.require(advice, !last.is_below(0), at, || {
                     format!("the slice of axis {axis} ends at {}, before the first element", last.explained())

@@ -5,13 +5,16 @@ use std::sync::Arc;
 use ir::{Dim, Symbol, SymbolKind};
 use syntax::Span;
 
-use super::Checker;
+use super::{Checker, Event};
 use crate::store::{Export, Item, Key};
 use crate::{Facts, Lesson, Op, Value};
 
 impl Checker<'_, '_> {
     pub(super) fn learn(&mut self, symbol: Symbol, value: &Dim, teacher: &Op<'_>) {
         let (key, name) = (Key::equality(self.frame().scope.0, &symbol), symbol.name.clone());
+        if !self.frame().parent.is_isolated {
+            self.frame_mut().log.push(Event::Equal(symbol.clone(), value.plain()));
+        }
         let lesson = Lesson { symbol, value: value.plain(), teacher: teacher.name.into(), span: teacher.span };
         self.add(key, name, Item::Equal(lesson.into()));
     }

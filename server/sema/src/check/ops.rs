@@ -244,9 +244,9 @@ fn adopt(result: &mut Value, inferred: &Inferred) {
         ints: inferred.ints.as_ref().map(|ints| ints.iter().map(Dim::plain).collect()),
         constant: inferred.constant.clone(),
         comparison: inferred.comparison.clone(),
-        varies_at: None,
         refined: (matches!(inferred.ty.kind(), ir::TypeKind::Dialect { .. }) && inferred.ty != result.ty)
             .then(|| inferred.ty.clone()),
+        ..Facts::default()
     };
     result.facts = (facts != Facts::default()).then(|| facts.into());
 }

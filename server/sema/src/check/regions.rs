@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ir::{Dim, Symbol};
 use ods::Trait;
 use smol_str::SmolStr;
 use syntax::{RegionId, Span};
@@ -45,6 +46,8 @@ pub(crate) enum Event {
         from: BlockName,
         to: BlockName,
     },
+    /// What the ops of a region that is not isolated teach.
+    Equal(Symbol, Dim),
     Call {
         depth: u8,
     },
@@ -225,12 +228,19 @@ impl<'a> Checker<'a, '_> {
                 _ => {}
             }
         }
-        let mut is_entry = true;
+        let (mut is_entry, mut equalities) = (true, Vec::new());
         for event in log {
             match event {
                 Event::Block { args, .. } if std::mem::take(&mut is_entry) => region.args = args,
                 Event::Exit { exit, .. } => region.exits.push(exit),
+                Event::Equal(symbol, value) => equalities.push((symbol, value)),
                 _ => {}
+            }
+        }
+        if region.block_count == Some(1) && !equalities.is_empty() {
+            let equalities: Arc<[_]> = equalities.into();
+            for passed in region.exits.iter_mut().flat_map(|exit| exit.operands.iter_mut().flatten()) {
+                Arc::make_mut(passed.facts.get_or_insert_default()).assuming = Some(equalities.clone());
             }
         }
         if parent.is_isolated && region.block_count == Some(1) {

@@ -1,6 +1,6 @@
 //! What a rule can ask and say.
 
-use ir::{Dim, Shape, Symbol, Type};
+use ir::{Dim, Shape, Type};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 use syntax::Span;
@@ -136,11 +136,7 @@ impl<'a> Cx<'a> {
     }
 
     pub(super) fn with_learned(&self, dim: &Dim) -> Dim {
-        let learned: &[(Symbol, Dim)] = if dim.is_symbolic() { &self.outcome.learned } else { &[] };
-        learned.iter().fold(dim.clone(), |dim, (symbol, value)| match dim.symbols().contains(&symbol) {
-            true => dim.substitute(|other| (other == symbol).then(|| value.clone())),
-            false => dim,
-        })
+        crate::lesson::with_equalities(dim, &self.outcome.learned)
     }
 
     /// Demands one shape of all the values whose rank is known, and returns it. Ends the rule if none is known.
