@@ -81,6 +81,7 @@ static Word eat_word(TSLexer *lexer) {
   return word;
 }
 
+// `server/syntax/src/coarse.rs` lists each word that this is asked about.
 static bool is(const Word *word, const char *text) { return strcmp(word->text, text) == 0; }
 
 // Ops of the builtin and func dialects, which are written without their prefix.

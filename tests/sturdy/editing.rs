@@ -4,14 +4,7 @@ use itertools::Itertools;
 use tests::dice::{for_seeds, pick};
 use tests::models;
 
-use crate::{SAMPLES, checked, mutations};
-
-fn assert_same(edited: &File, text: &str) {
-    let (edited, fresh) = (edited.diagnostics(), File::checked(text).diagnostics());
-    let [extra, missing] =
-        [(&edited, &fresh), (&fresh, &edited)].map(|(a, b)| a.iter().filter(|one| !b.contains(one)).collect_vec());
-    assert!(edited == fresh, "extra: {extra:#?}\nmissing: {missing:#?}\nin:\n{text}");
-}
+use crate::{SAMPLES, assert_as_fresh, checked, mutations};
 
 fn edit_at_random(mut text: String, dice: &mut Rng, edits: usize) {
     let mut file = checked(&text, WindowSize(*pick(dice, &[1, 1, 100, 400, 8000])));
@@ -28,7 +21,7 @@ fn edit_at_random(mut text: String, dice: &mut Rng, edits: usize) {
                 1 => drop(file.advance(&mut || false)),
                 _ => {
                     file.finish();
-                    assert_same(&file, &text);
+                    assert_as_fresh(&file, &text);
                 }
             }
         }
@@ -69,7 +62,7 @@ fn edited_weights_equal_fresh_ones() {
             text.replace_range(range.clone(), inserted);
             file.edit(range, inserted, &text.as_str());
             file.finish();
-            assert_same(&file, &text);
+            assert_as_fresh(&file, &text);
         }
     });
 }

@@ -5,12 +5,12 @@ use ide::{File, WindowSize, apply_edits};
 use tests::dice::{for_seeds, pick};
 
 use crate::mutations::{self, Edit};
-use crate::{SAMPLES, checked};
+use crate::{SAMPLES, assert_as_fresh, checked};
 
 fn survives(text: &str, dice: &mut Rng) {
     let file = File::checked(text);
     let diagnostics = file.diagnostics();
-    assert_eq!(diagnostics, checked(text, WindowSize(1)).diagnostics(), "windows matter in:\n{text}");
+    assert_as_fresh(&checked(text, WindowSize(1)), text);
     for diagnostic in &diagnostics {
         assert_ne!(diagnostic.code, sema::INTERNAL.code, "in:\n{text}");
         assert!(text.get(diagnostic.range.clone()).is_some(), "{diagnostic:?} in:\n{text}");

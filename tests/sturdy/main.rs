@@ -8,6 +8,7 @@ mod mutations;
 use std::sync::LazyLock;
 
 use ide::{File, WindowSize};
+use itertools::Itertools;
 
 /// The examples of every rule, and the MLIR files under the folder `CORPUS` if that is set.
 static SAMPLES: LazyLock<Vec<String>> = LazyLock::new(|| {
@@ -21,4 +22,11 @@ fn checked(text: &str, size: WindowSize) -> File {
     let mut file = File::open_with(ide::bundled_registry(), text, size);
     file.finish();
     file
+}
+
+fn assert_as_fresh(file: &File, text: &str) {
+    let (file, fresh) = (file.diagnostics(), File::checked(text).diagnostics());
+    let [extra, missing] =
+        [(&file, &fresh), (&fresh, &file)].map(|(a, b)| a.iter().filter(|one| !b.contains(one)).collect_vec());
+    assert!(file == fresh, "extra: {extra:#?}\nmissing: {missing:#?}\nin:\n{text}");
 }

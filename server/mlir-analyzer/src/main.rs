@@ -1,5 +1,6 @@
 //! The language server and the command line: all I/O at run time happens here.
 
+mod allocator;
 mod check;
 mod config;
 mod explain;
@@ -13,9 +14,6 @@ mod text;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Checks MLIR as you type, infers shapes and offers fixes. Without a command it is a language server on stdio.
 #[derive(Parser)]

@@ -3,7 +3,7 @@ use ods::{OpDef, Trait};
 use smol_str::SmolStr;
 use syntax::Span;
 
-use crate::{Finding, Form, Inferred, OpEntry, Value};
+use crate::{DialectEntry, Finding, Form, Inferred, OpEntry, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum OpState {
@@ -93,6 +93,7 @@ pub struct Op<'a> {
     pub has_keyword_attrs: bool,
     /// The release that its spelling points to, if its dialect tells them apart.
     pub release: Option<u32>,
+    pub dialect: Option<&'a DialectEntry>,
     pub entry: Option<&'a OpEntry>,
     pub form: Option<&'a Form>,
     pub operands: Vec<Value>,
@@ -101,7 +102,7 @@ pub struct Op<'a> {
     pub regions: Vec<Region>,
     pub successors: Vec<Successor>,
     /// Where each input and each result of a function type in `attrs` is written.
-    pub signature_spans: Option<(Vec<Span>, Vec<Span>)>,
+    pub signature_spans: Option<Box<(Vec<Span>, Vec<Span>)>>,
     /// For each result, what the rules infer. Only an inspection keeps this.
     pub inferred: Vec<Inferred>,
     /// The operands and results know their slots, because the syntax showed them.
@@ -112,7 +113,7 @@ pub struct Op<'a> {
     pub(crate) binders: Vec<(Value, bool)>,
     pub(crate) faults: Vec<Finding>,
     /// Text on a later line that continues no op and starts none.
-    pub(crate) leftover: Option<(Finding, bool)>,
+    pub(crate) leftover: Option<Box<(Finding, bool)>>,
 }
 
 fn in_slot(values: &[Value], slot: Option<usize>) -> &[Value] {

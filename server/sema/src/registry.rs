@@ -218,15 +218,21 @@ impl Registry {
 
     /// The dialect of an op's full name.
     pub fn dialect_of(&self, op_name: &str) -> Option<&DialectEntry> {
-        self.dialect(op_name.split_once('.')?.0)
+        self.dialect(&op_name[..op_name.bytes().position(|byte| byte == b'.')?])
     }
 
     /// A name without a dialect is looked up in the two dialects whose prefix MLIR leaves out.
     pub fn op(&self, name: &str) -> Option<&OpEntry> {
-        match name.split_once('.') {
-            Some((dialect, _)) => self.dialect(dialect)?.ops.get(name),
+        match name.bytes().position(|byte| byte == b'.') {
+            Some(dot) => self.dialect(&name[..dot])?.ops.get(name),
             None => ["func", "builtin"].iter().find_map(|dialect| self.op(&format_smolstr!("{dialect}.{name}"))),
         }
+    }
+}
+
+impl fmt::Debug for DialectEntry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
     }
 }
 

@@ -3,11 +3,21 @@
 use crate::{Span, WindowId};
 
 /// A byte of a keyword or a bare name, after its first.
+#[inline]
 pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.')
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 /// A byte of the name behind `%`, `^`, `#` or `!`.
+#[inline]
 pub fn is_name_byte(byte: u8) -> bool {
     is_word_byte(byte) || byte == b'-'
 }
@@ -31,15 +41,18 @@ impl<'a> Cursor<'a> {
         cursor
     }
 
+    #[inline]
     pub fn rest(&self) -> &'a str {
         &self.text[self.position..]
     }
 
+    #[inline]
     pub fn at_end(&self) -> bool {
         self.position == self.text.len()
     }
 
     /// The first byte of the next token; 0 at the end.
+    #[inline]
     pub fn peek(&self) -> u8 {
         self.text.as_bytes().get(self.position).copied().unwrap_or(0)
     }
@@ -55,16 +68,19 @@ impl<'a> Cursor<'a> {
     }
 
     /// The empty span before the next token.
+    #[inline]
     pub fn here(&self) -> Span {
         Span { window: self.window, start: self.position as u32, end: self.position as u32 }
     }
 
     /// The empty span behind the last token.
+    #[inline]
     pub fn behind(&self) -> Span {
         Span { window: self.window, start: self.previous_end as u32, end: self.previous_end as u32 }
     }
 
     /// What has been read since `start`.
+    #[inline]
     pub fn since(&self, start: Span) -> Span {
         start.to(self.behind())
     }
@@ -94,6 +110,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Whether the next token is this punctuation or keyword.
+    #[inline]
     pub fn at(&self, token: &str) -> bool {
         let (rest, token) = (&self.text.as_bytes()[self.position..], token.as_bytes());
         let continues =
@@ -102,6 +119,7 @@ impl<'a> Cursor<'a> {
             && !token.last().zip(rest.get(token.len())).is_some_and(|(&last, &next)| continues(last, next))
     }
 
+    #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.at(token);
         if found {

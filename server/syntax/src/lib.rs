@@ -3,6 +3,7 @@
 //! Any text gives statements and a balanced nesting of regions. This crate knows no dialect, and counts in bytes.
 //! What it finds never depends on where the windows were cut.
 
+mod coarse;
 mod cursor;
 mod cut;
 mod document;

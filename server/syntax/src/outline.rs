@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use tree_sitter::{Language, Parser};
 
+use crate::coarse::Coarse;
 use crate::{Statement, StatementKind};
 
 struct Outliner {
@@ -49,7 +50,11 @@ impl Outliner {
         self.input.clear();
         self.input.push(tree_sitter_mlir::OUTLINE_MARKER);
         self.input.extend_from_slice(text.as_bytes());
-        let tree = self.parser.parse(&self.input, None).expect("parsing is never cancelled");
+        let mut rest = |offset: usize, _| self.input.get(offset..).unwrap_or_default();
+        let tree = self
+            .parser
+            .parse_custom_encoding::<Coarse, _, _>(&mut rest, None, None)
+            .expect("parsing is never cancelled");
         let offset = |byte: usize| byte as u32 - 1;
         let mut statements = Vec::new();
         let mut cursor = tree.walk();

@@ -18,7 +18,7 @@ use syntax::{Document, Layout, RegionId, Span, Statement, StatementKind, Window}
 use crate::aliases::Aliases;
 use crate::carry::Follow;
 use crate::read::{Action, Context, ReadWindow, Reader};
-use crate::releases::Releases;
+use crate::releases::{Consensus, Releases};
 use crate::store::{Checked, Export, Item, Key, Store, Vote};
 use crate::{Finding, Lesson, Op, Registry, Value};
 pub(crate) use regions::Event;
@@ -98,6 +98,8 @@ pub(crate) struct Checker<'a, 's> {
     imports: Vec<Key>,
     findings: Vec<Finding>,
     votes: Vec<Vote>,
+    /// Of the dialect that was asked about last.
+    consensus: Option<(SmolStr, Option<Consensus>)>,
     pub inspection: Option<Inspection<'a>>,
     pub follow: Option<&'s mut Follow>,
 }
@@ -116,6 +118,7 @@ impl<'a, 's> Checker<'a, 's> {
             imports: Vec::new(),
             findings: Vec::new(),
             votes: Vec::new(),
+            consensus: None,
             inspection: None,
             follow: None,
         }
@@ -124,6 +127,8 @@ impl<'a, 's> Checker<'a, 's> {
     pub fn run(&mut self, read: ReadWindow<'a>) -> Checked {
         let ReadWindow { actions, mut ops, pieces, used_aliases } = read;
         self.imports = used_aliases;
+        self.definitions.reserve(ops.len());
+        self.latest.reserve(ops.len());
         self.resume_regions();
         // For each op: whether one of its operands has a fault.
         let mut is_spoilt = vec![false; ops.len()];

@@ -61,8 +61,9 @@ impl<'a> Checker<'a, '_> {
         }
         if !is_resumed {
             self.findings.append(&mut op.faults);
-            self.findings
-                .extend(op.leftover.take().filter(|(_, is_word)| !(is_opaque && *is_word)).map(|(finding, _)| finding));
+            if let Some((finding, is_word)) = op.leftover.take().map(|leftover| *leftover) {
+                self.findings.extend((!(is_opaque && is_word)).then_some(finding));
+            }
         }
         let is_read = op.state == OpState::Read;
         let mut reported = None;
@@ -77,7 +78,7 @@ impl<'a> Checker<'a, '_> {
             }
         }
         for (finding, index, used_as) in stale {
-            if let Some(cast) = self.world.registry.dialect_of(op.name).and_then(|dialect| dialect.cast) {
+            if let Some(cast) = op.dialect.and_then(|dialect| dialect.cast) {
                 offer_cast(&mut self.findings[finding], op, &op.operands[index], &used_as, cast);
             }
         }
@@ -97,11 +98,10 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn judge(&mut self, op: &mut Op<'a>, is_spoilt: bool) -> Outcome {
-        let dialect =
-            op.entry.filter(|_| op.state == OpState::Read).and_then(|_| self.world.registry.dialect_of(op.name));
+        let dialect = op.dialect.filter(|_| op.entry.is_some() && op.state == OpState::Read);
         let Some(dialect) = dialect else { return Outcome::default() };
         if op.entry.is_some_and(|entry| entry.forms.len() > 1) {
-            let release = dialect.release_of.and_then(|_| op.release.or_else(|| Some(self.consensus(op.name)?.0)));
+            let release = dialect.release_of.and_then(|_| op.release.or_else(|| Some(self.consensus(dialect)?.0)));
             choose_form(op, release);
         }
         let explain = self.inspection.is_some();
@@ -154,11 +154,12 @@ impl<'a> Checker<'a, '_> {
             && !(is_spoilt && op.results.iter().any(|result| shares_type(result, &op.operands)));
         self.define(&mut op.results, &producer, if is_certain { Trust::Certain } else { Trust::TypeGuessed });
         self.define_symbol(&op, op.regions.iter().map(|region| region.call_depth).max().unwrap_or(0));
-        if let Some(release) = op.release {
-            let dialect = op.name.split('.').next().unwrap_or("").into();
-            let default = self.world.registry.dialect_of(op.name).and_then(|dialect| dialect.default_release);
-            let side = release.min(default.unwrap_or(release));
-            add_vote(&mut self.votes, &Vote { dialect, release, side, count: 1, example: producer.clone() });
+        if let Some((release, dialect)) = op.release.zip(op.dialect) {
+            let side = release.min(dialect.default_release.unwrap_or(release));
+            add_vote(
+                &mut self.votes,
+                &Vote { dialect: dialect.name.clone(), release, side, count: 1, example: producer.clone() },
+            );
         }
         let is_terminator = op.def().filter(|_| op.state != OpState::Broken).map(|def| def.has(Trait::IsTerminator));
         if is_terminator == Some(true) && !ends_block {

@@ -10,7 +10,7 @@ use syntax::Span;
 use super::{Checker, Event, Parent};
 use crate::store::{Export, Item, Key};
 use crate::verify::Surroundings;
-use crate::{Finding, Op, OpState, Value, codes};
+use crate::{DialectEntry, Finding, Op, OpState, Value, codes};
 
 /// Functions are looked through this many calls deep. Recursion is deeper than any limit.
 const MOST_CALL_DEPTH: u8 = 6;
@@ -47,7 +47,7 @@ impl Op<'_> {
     /// The inputs and results of the op's `function_type`, with where they are written.
     pub fn signature(&self) -> Option<(Vec<Value>, Vec<Value>)> {
         let (inputs, results) = self.type_attr("function_type")?.signature()?;
-        let (input_spans, result_spans) = self.signature_spans.clone().unwrap_or_default();
+        let (input_spans, result_spans) = *self.signature_spans.clone().unwrap_or_default();
         let values = |types: &[Type], spans: Vec<Span>| {
             let value = |(at, ty): (usize, &Type)| Value {
                 ty: ty.clone(),
@@ -168,9 +168,13 @@ impl Surroundings for Checker<'_, '_> {
         }
     }
 
-    fn consensus(&mut self, op_name: &str) -> Option<(u32, Option<SmolStr>)> {
-        let dialect = self.world.registry.dialect_of(op_name).filter(|dialect| dialect.release_of.is_some())?;
+    fn consensus(&mut self, dialect: &DialectEntry) -> Option<(u32, Option<SmolStr>)> {
+        dialect.release_of?;
+        if let Some((_, known)) = self.consensus.as_ref().filter(|(name, _)| *name == dialect.name) {
+            return known.clone();
+        }
         self.imports.push(Key::release(self.frames[0].region, &dialect.name));
-        self.releases.get(self.world.registry, self.frames[0].region, &dialect.name)
+        let found = self.releases.get(self.world.registry, self.frames[0].region, &dialect.name);
+        self.consensus.insert((dialect.name.clone(), found)).1.clone()
     }
 }

@@ -179,7 +179,7 @@ impl<'a> Reader<'a> {
         };
         let span = self.since(start);
         if let Some((_, inputs, results)) = self.last_signature.take().filter(|(whole, ..)| *whole == span) {
-            self.op.signature_spans.get_or_insert((inputs, results));
+            self.op.signature_spans.get_or_insert((inputs, results).into());
         }
         Ok(NamedAttr { name: name.into(), value, name_span, span })
     }

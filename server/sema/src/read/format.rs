@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
                 Ok(())
             }
             Element::Custom { name, arguments } => {
-                let directive = self.dialect.and_then(|dialect| dialect.directives.get(name.as_str()));
+                let directive = self.op.dialect.and_then(|dialect| dialect.directives.get(name.as_str()));
                 directive.ok_or(Stop::Unknown)?(self, arguments)
             }
             Element::Reference(_) | Element::Code(_) => Err(Stop::Unknown),

@@ -21,7 +21,7 @@ use syntax::{Cursor, Span, Statement, StatementKind, Window};
 
 use crate::aliases::Aliases;
 use crate::store::Key;
-use crate::{Constraint, DialectEntry, Finding, Op, codes, limits};
+use crate::{Constraint, Finding, Op, codes, limits};
 pub(crate) use operation::read_op;
 pub(crate) use window::{Action, Label, ReadWindow, read_window};
 
@@ -72,7 +72,6 @@ pub struct Reader<'a> {
     context: &'a Context<'a>,
     pieces: &'a Pieces<'a>,
     piece: usize,
-    dialect: Option<&'a DialectEntry>,
     op: Op<'a>,
     operand_types: SmallVec<[(u16, Written); 6]>,
     result_types: SmallVec<[(u16, Written); 2]>,
@@ -114,7 +113,6 @@ impl<'a> Reader<'a> {
             context,
             pieces,
             piece: 0,
-            dialect: None,
             op: Op::default(),
             operand_types: SmallVec::new(),
             result_types: SmallVec::new(),
@@ -166,7 +164,8 @@ impl<'a> Reader<'a> {
 
     /// One or more items, separated by commas.
     pub fn separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> Read<T>) -> Read<Vec<T>> {
-        let mut items = vec![item(self)?];
+        let mut items = Vec::with_capacity(4);
+        items.push(item(self)?);
         while self.eat(",") {
             items.push(item(self)?);
         }

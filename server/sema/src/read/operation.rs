@@ -24,8 +24,9 @@ pub(crate) fn read_op<'a>(registry: &'a Registry, context: &Context<'_>, pieces:
     let is_bare = written.is_some_and(|name| !name.contains('.'));
     let entry = written.filter(|_| !(is_bare && is_generic)).and_then(|name| registry.op(name));
     let name = entry.map_or(written.unwrap_or(""), |entry| &entry.name);
-    let blank = Op { name, span, head: window.span_of(head), is_generic, is_bare, entry, ..Op::default() };
-    let spellings = Spellings { registry, context, pieces, cursor, named };
+    let dialect = registry.dialect_of(name);
+    let blank = Op { name, dialect, span, head: window.span_of(head), is_generic, is_bare, entry, ..Op::default() };
+    let spellings = Spellings { context, pieces, cursor, named };
     let mut op = match written {
         _ if named > limits::RESULTS as usize => {
             let message = format!("an op may have {} results at most", limits::RESULTS);
@@ -39,7 +40,7 @@ pub(crate) fn read_op<'a>(registry: &'a Registry, context: &Context<'_>, pieces:
         }
     };
     name_results(&mut op, &names, named);
-    if let Some(dialect) = registry.dialect_of(name) {
+    if let Some(dialect) = dialect {
         match entry {
             None => op.faults.insert(0, unknown_op(&op, &dialect.name, dialect.ops.keys())),
             Some(_) if op.state == OpState::Read => op.release = dialect.release_of.and_then(|classify| classify(&op)),
@@ -96,7 +97,6 @@ fn name_results(op: &mut Op<'_>, names: &Names<'_>, named: usize) {
 }
 
 struct Spellings<'s, 'a> {
-    registry: &'a Registry,
     context: &'s Context<'s>,
     pieces: &'s Pieces<'a>,
     /// Behind the op's name.
@@ -108,25 +108,19 @@ impl<'a> Spellings<'_, 'a> {
     /// Runs a reader, which lives shorter than the op that it gives.
     fn run<T>(&self, blank: &Op<'a>, form: Option<&'a Form>, read: impl FnOnce(&mut Reader<'_>) -> T) -> (Op<'a>, T) {
         let mut reader = Reader::new(self.context, self.pieces);
-        (reader.cursor, reader.dialect, reader.op) =
-            (self.cursor, self.registry.dialect_of(blank.name), Op { form, ..blank.clone() });
+        let Op { name, dialect, entry, span, head, is_generic, is_bare, .. } = *blank;
+        (reader.cursor, reader.op) =
+            (self.cursor, Op { name, dialect, entry, form, span, head, is_generic, is_bare, ..Op::default() });
         let outcome = read(&mut reader);
-        let Op { operands, results, attrs, regions, successors, signature_spans, binders, faults, leftover, .. } =
-            reader.op;
-        let Op { has_slots, has_keyword_attrs, .. } = reader.op;
-        let parts = Op {
-            operands,
-            results,
-            attrs,
-            regions,
-            successors,
-            signature_spans,
-            binders,
-            faults,
-            leftover,
-            ..blank.clone()
+        let Op { state, has_keyword_attrs, release, has_slots, .. } = reader.op;
+        let Op { operands, results, attrs, regions, successors, signature_spans, .. } = reader.op;
+        let Op { inferred, binders, faults, leftover, .. } = reader.op;
+        #[rustfmt::skip]
+        let op = Op {
+            name, dialect, entry, form, span, head, state, is_generic, has_keyword_attrs, release, has_slots, is_bare,
+            operands, results, attrs, regions, successors, signature_spans, inferred, binders, faults, leftover,
         };
-        (Op { form, has_slots, has_keyword_attrs, ..parts }, outcome)
+        (op, outcome)
     }
 
     fn attempt(
@@ -185,8 +179,7 @@ impl<'a> Spellings<'_, 'a> {
     fn give_up(&self, blank: Op<'a>, fault: Option<Finding>) -> Op<'a> {
         let form = blank.entry.map(|entry| &entry.forms[0]);
         let (mut op, is_whole) = self.run(&blank, form, |reader| reader.skim(self.named));
-        let is_lenient =
-            is_whole && !op.is_generic && self.registry.dialect_of(op.name).is_some_and(|dialect| dialect.is_lenient);
+        let is_lenient = is_whole && !op.is_generic && op.dialect.is_some_and(|dialect| dialect.is_lenient);
         op.faults.extend(fault.filter(|fault| !is_lenient || fault.code != codes::SYNTAX.code));
         op.state = if op.faults.is_empty() { OpState::Opaque } else { OpState::Broken };
         op
@@ -225,7 +218,7 @@ impl Reader<'_> {
             return self.expected("the end of the op");
         }
         let is_word = self.peek_word().is_some();
-        self.op.leftover = fault_of(self.expected::<()>("an op").err()).map(|fault| (fault, is_word));
+        self.op.leftover = fault_of(self.expected::<()>("an op").err()).map(|fault| (fault, is_word).into());
         Ok(())
     }
 }

@@ -101,7 +101,7 @@ impl<'a> Reader<'a> {
     /// Says where the inputs and results of the op's function type are written, so that fixes can change them.
     pub fn set_signature_spans(&mut self, inputs: &[Written], results: &[Written]) {
         let spans = |types: &[Written]| types.iter().filter_map(|written| written.span).collect();
-        self.op.signature_spans = Some((spans(inputs), spans(results)));
+        self.op.signature_spans = Some((spans(inputs), spans(results)).into());
     }
 
     /// What the argument of a custom directive names: `$x` and `type($x)` both give `x`.

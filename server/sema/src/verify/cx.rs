@@ -16,7 +16,7 @@ pub(crate) trait Surroundings {
     fn registry(&self) -> &crate::Registry;
     fn symbol(&mut self, name: &str) -> SymbolLookup;
     /// The release that most ops of this dialect in the section are written for, and one of them.
-    fn consensus(&mut self, op_name: &str) -> Option<(u32, Option<SmolStr>)>;
+    fn consensus(&mut self, dialect: &crate::DialectEntry) -> Option<(u32, Option<SmolStr>)>;
 }
 
 pub struct Cx<'a> {
@@ -55,7 +55,7 @@ impl<'a> Cx<'a> {
 
     /// The release of most ops of this dialect in the section, and the name of one of them.
     pub fn section_release(&mut self) -> Option<(u32, Option<SmolStr>)> {
-        self.surroundings.consensus(self.op.name)
+        self.surroundings.consensus(self.op.dialect?)
     }
 
     /// Whether operands show only what a verifier sees: their declared types, and constants that define them directly.

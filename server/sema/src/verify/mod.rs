@@ -1,5 +1,6 @@
 //! Checks one op against its definition and its rule.
 
+mod admitted;
 mod broadcast;
 mod cx;
 mod lending;

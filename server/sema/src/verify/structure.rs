@@ -6,6 +6,7 @@ use ods::{Arity, AttrDef, OpDef, Subject, Trait, ValueDef};
 use smallvec::SmallVec;
 
 use super::Surroundings;
+use super::admitted::is_rejected;
 use crate::{Finding, Form, NamedAttr, Op, Value, codes, counted, spelling};
 
 type Checked = Result<(), Box<Finding>>;
@@ -210,7 +211,7 @@ fn attribute(attr: &NamedAttr, declared: &AttrDef) -> Checked {
 pub(super) fn inadmissible(values: &[Value], defs: &[ValueDef], noun: &str) -> Option<Finding> {
     values.iter().find_map(|value| {
         let (def, subject) = (defs.get(usize::from(value.slot))?, Subject::Type(&value.ty));
-        (def.predicate.holds(subject) == Some(false)).then(|| {
+        is_rejected(&def.predicate, &value.ty).then(|| {
             let role = if def.name.is_empty() || def.name == noun {
                 format!("the {noun}")
             } else {

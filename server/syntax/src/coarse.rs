@@ -1,0 +1,60 @@
+//! Shows tree-sitter a run of bytes as one character, where the scanner would learn nothing from the rest of the run.
+//!
+//! tree-sitter takes over a hundred instructions for each character, and most of a model's text is types and names.
+
+use crate::is_word_byte;
+
+/// The words that `scanner.c` compares by their letters.
+const SPELT_OUT: [&[u8]; 6] =
+    [b"return", b"call", b"module", b"func.func", b"call_indirect", b"unrealized_conversion_cast"];
+/// Looking ahead no further keeps unclosed brackets linear.
+const LONGEST_GROUP: usize = 512;
+
+pub(crate) struct Coarse;
+
+impl tree_sitter::Decode for Coarse {
+    fn decode(bytes: &[u8]) -> (i32, u32) {
+        let length = match bytes[0] {
+            b' ' => run(bytes, |byte| byte == b' '),
+            b'%' => run(bytes, is_word_byte),
+            b'0'..=b'9' => run(bytes, |byte| byte.is_ascii_digit()),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => return word(bytes),
+            b'(' | b'[' | b'<' => up_to_closer(bytes).unwrap_or(1),
+            b'{' if bytes[run(bytes, is_word_byte)..].starts_with(b" = ") => up_to_closer(bytes).unwrap_or(1),
+            0xEF if bytes.starts_with("\u{feff}".as_bytes()) => return (0xFEFF, 3),
+            0x80.. => run(bytes, |byte| byte & 0xC0 == 0x80),
+            _ => 1,
+        };
+        (bytes[0].into(), length as u32)
+    }
+}
+
+/// The length of the first byte and those behind it that belong.
+fn run(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
+    1 + bytes[1..].iter().take_while(|&&byte| belongs(byte)).count()
+}
+
+/// A word up to its first dot is one letter that is in no keyword, unless it may be the rest of a keyword.
+fn word(bytes: &[u8]) -> (i32, u32) {
+    let word = &bytes[..run(bytes, is_word_byte)];
+    match SPELT_OUT.iter().any(|keyword| keyword.last() == word.last() && keyword.ends_with(word)) {
+        true => (bytes[0].into(), 1),
+        false => (b'X'.into(), run(word, |byte| byte != b'.') as u32),
+    }
+}
+
+/// Where the bracket closes on its line, if no value, string, comment or region comes before.
+fn up_to_closer(bytes: &[u8]) -> Option<usize> {
+    let (bytes, mut depth) = (&bytes[..bytes.len().min(LONGEST_GROUP)], 0);
+    for at in 1..bytes.len() {
+        match bytes[at] {
+            b'>' if bytes[at - 1] == b'-' || bytes.get(at + 1) == Some(&b'=') => {}
+            b'(' | b'[' | b'<' => depth += 1,
+            b')' | b']' | b'>' | b'}' if depth == 0 => return Some(at),
+            b')' | b']' | b'>' => depth -= 1,
+            b'%' | b'"' | b'/' | b'{' | b'}' | b'\n' | b'\r' => return None,
+            _ => {}
+        }
+    }
+    None
+}
