@@ -224,7 +224,7 @@ impl Nesting {
 fn repair(section: &[Arc<Window>], mut excess: isize) -> Vec<Option<Vec<Step>>> {
     // For each open region: the indent of its op, and whether the region holds anything yet.
     let mut stack: Vec<(usize, bool)> = Vec::new();
-    let mut repairs = Vec::with_capacity(section.len());
+    let mut repairs: Vec<Vec<Step>> = Vec::with_capacity(section.len());
     let mut line_indent = 0;
     for (position, window) in section.iter().enumerate() {
         let mut steps = Vec::with_capacity(window.statements.len());
@@ -240,7 +240,8 @@ fn repair(section: &[Arc<Window>], mut excess: isize) -> Vec<Option<Vec<Step>>> 
                 }
                 stack.pop();
                 excess -= 1;
-                steps.push(Step::MissingClose);
+                // It stays with the op before it, which must see that it is the last of its block.
+                repairs.last_mut().filter(|_| index == 0).unwrap_or(&mut steps).push(Step::MissingClose);
             }
             let too_deep = |&(opener, _): &(usize, bool)| excess < 0 && line_indent > opener;
             if is_tail && stack.last().is_none_or(too_deep) {
@@ -259,7 +260,7 @@ fn repair(section: &[Arc<Window>], mut excess: isize) -> Vec<Option<Vec<Step>>> 
         if position + 1 == section.len() {
             steps.extend(stack.drain(..).map(|_| Step::MissingClose));
         }
-        repairs.push(steps.iter().any(|step| !matches!(step, Step::Take(_))).then_some(steps));
+        repairs.push(steps);
     }
-    repairs
+    repairs.into_iter().map(|steps| steps.iter().any(|step| !matches!(step, Step::Take(_))).then_some(steps)).collect()
 }

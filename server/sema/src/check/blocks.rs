@@ -1,6 +1,7 @@
 //! The blocks of one region: their labels, terminators, branches and dominance.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use syntax::Span;
 
 use super::regions::BlockName;
@@ -62,6 +63,16 @@ impl<'a> Blocks<'a> {
         false
     }
 
+    fn empty_labelled(&self, log: &[Event]) -> impl Iterator<Item = (&str, Span)> {
+        let mut is_empty: SmallVec<[_; 16]> = self.heads.iter().map(|(label, ..)| !label.is_empty()).collect();
+        for event in log {
+            if let Event::Exit { block, .. } = event {
+                is_empty[self.index(block)] = false;
+            }
+        }
+        self.heads.iter().zip(is_empty).filter(|(_, is_empty)| *is_empty).map(|((label, span, _), _)| (*label, *span))
+    }
+
     /// Returns whether each block ends as it should.
     pub fn check(&self, log: &[Event], parent: &Parent, findings: &mut Vec<Finding>) -> bool {
         let before = findings.len();
@@ -71,6 +82,11 @@ impl<'a> Blocks<'a> {
                 finding.link(self.heads[self.by_label[label]].1, "first defined here");
                 findings.push(finding);
             }
+        }
+        if parent.needs_terminator && findings.len() == before {
+            findings.extend(self.empty_labelled(log).map(|(label, span)| {
+                Finding::new(codes::TERMINATOR, span, format!("{label} is empty, but must end with a terminator"))
+            }));
         }
         for event in log {
             match event {

@@ -20,7 +20,7 @@ use crate::carry::Follow;
 use crate::read::{Action, Context, ReadWindow, Reader};
 use crate::releases::{Consensus, Releases};
 use crate::store::{Checked, Export, Item, Key, Store, Vote};
-use crate::{Finding, Lesson, Op, Registry, Value};
+use crate::{Finding, Lesson, Op, Registry, Value, codes};
 pub(crate) use regions::Event;
 pub use symbols::{SymbolInfo, SymbolLookup};
 
@@ -159,6 +159,10 @@ impl<'a, 's> Checker<'a, 's> {
                     self.finish_op(std::mem::take(&mut ops[op]), &pieces[op], is_spoilt[op], ends_block);
                 }
                 Action::Label(label) => self.start_block(label),
+                Action::TopLevel(span) if self.frames.len() > 1 && !self.frame().parent.is_opaque => {
+                    self.findings.push(Finding::new(codes::SYNTAX, span, "this can only stand outside of all regions"));
+                }
+                Action::TopLevel(_) => {}
                 Action::Stray(finding) => self.findings.push(finding),
             }
         }

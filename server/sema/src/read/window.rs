@@ -37,6 +37,8 @@ pub(crate) enum Action {
     },
     Finish(usize),
     Label(Label),
+    /// An alias or metadata, by its first token.
+    TopLevel(Span),
     Stray(Finding),
 }
 
@@ -92,7 +94,7 @@ pub(crate) fn read_window<'a>(
                 (op, 0, false)
             }
             Some(statement) if statement.kind != StatementKind::Tail => {
-                actions.extend(other_statement(&context, window, statement));
+                actions.push(other_statement(&context, window, statement));
                 continue;
             }
             tail => {
@@ -144,17 +146,17 @@ fn set_region(enter: &mut Action, id: RegionId) {
     }
 }
 
-fn other_statement(context: &Context<'_>, window: &Window, statement: &Statement) -> Option<Action> {
+fn other_statement(context: &Context<'_>, window: &Window, statement: &Statement) -> Action {
     let pieces = [(window, statement)];
     let mut reader = Reader::new(context, &pieces);
-    let stray = |span: Span, message: &str| Some(Action::Stray(Finding::new(codes::SYNTAX, span, message)));
+    let stray = |span: Span, message: &str| Action::Stray(Finding::new(codes::SYNTAX, span, message));
     match statement.kind {
-        StatementKind::Label => Some(Action::Label(reader.label())),
+        StatementKind::Label => Action::Label(reader.label()),
         StatementKind::Stray => stray(reader.next_span(), "expected an op"),
         StatementKind::Metadata if !reader.rest().ends_with("#-}") => {
             stray(reader.next_span(), "this `{-#` has no `#-}`")
         }
-        _ => None,
+        _ => Action::TopLevel(reader.next_span()),
     }
 }
 
