@@ -44,6 +44,40 @@ fn a_dump_becomes_a_dialect_file_that_checks_ops() {
 }
 
 #[test]
+fn classes_are_known_by_the_records_of_any_input() {
+    let reference = |name: &str| json!({"kind": "def", "def": name});
+    let condition = |code: &str| json!({"!superclasses": ["CPred"], "predExpr": code});
+    let mut ops = dump();
+    ops["IsIndex"] = condition("::llvm::isa<::clock::TimeType>($_self)");
+    ops["IsMode"] = condition("::llvm::isa<::clock::ModeAttr>($_self)");
+    ops["Mode"] = json!({"predicate": reference("IsMode"), "isOptional": 1});
+    ops["Wait"]["arguments"]["args"].as_array_mut().unwrap().push(json!([reference("Mode"), "mode"]));
+    let ty = |class: &str, base: &str, mnemonic: &str| json!({"dialect": reference("Clock"), "cppClassName": class, "cppBaseClassName": base, "mnemonic": mnemonic});
+    let types = json!({
+        "!instanceof": {"AttrOrTypeDef": ["Day", "Hour", "Bell"], "EnumAttrInfo": ["Mode"]},
+        "Clock": {"name": "clock", "cppNamespace": "::clock"},
+        "Day": ty("DayType", "::clock::TimeType", "day"),
+        "Hour": ty("HourType", "::clock::TimeType", "hour"),
+        "Bell": ty("BellType", "::mlir::Type", "bell"),
+        "Mode": {"cppNamespace": "::clock", "specializedAttrClassName": "ModeAttr", "baseAttrClass": reference("Base")},
+        "Base": {"predicate": reference("IsOne")},
+        "IsOne": condition("::llvm::cast<::mlir::IntegerAttr>($_self).getValue().eq(::llvm::APInt(32, 1))"),
+    });
+    let folder = Folder::with(&[("ops.json", &ops.to_string()), ("types.json", &types.to_string())]);
+    folder.write("mlir-analyzer.toml", "dialects = ['clock.json']");
+    let faults =
+        |ty, mode| folder.faults(&format!("%0 = \"x.y\"() : () -> {ty}\nclock.wait %0 {{mode = {mode}}} : {ty}"));
+
+    folder
+        .run("dialect import ops.json --name clock")
+        .gives(0, &["No input declares clock::ModeAttr, clock::TimeType"]);
+    assert_eq!(faults("!clock.bell", 2), [""; 0]);
+    folder.run("dialect import ops.json types.json --name clock").gives(0, &["1 fully understood"]);
+    assert_eq!([faults("!clock.day", 1), faults("!clock.hour", 1)].concat(), [""; 0]);
+    assert_eq!([faults("!clock.bell", 1), faults("!clock.day", 2)], [["2:type-constraint"], ["2:attribute"]]);
+}
+
+#[test]
 fn what_is_wrong_with_a_call_is_named() {
     let folder = project();
     let without_tools = |arguments| Run::of(folder.command(arguments).env("PATH", folder.path("td")), "");
@@ -52,7 +86,7 @@ fn what_is_wrong_with_a_call_is_named() {
     without_tools("dialect import Missing.td").gives(2, &["cannot read Missing.td"]);
     without_tools("dialect import dump.json --name clock -o dump.json").gives(2, &["dump.json is an input"]);
     folder.write("empty.json", "{}");
-    without_tools("dialect import empty.json").gives(2, &["empty.json: it defines no op"]);
+    without_tools("dialect import empty.json").gives(2, &["the input defines no op"]);
 }
 
 #[cfg(unix)]

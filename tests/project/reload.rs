@@ -1,7 +1,5 @@
 //! Settings and dialect files in the server.
 
-use serde_json::json;
-
 use crate::editor::Editor;
 use crate::folder::Folder;
 use crate::settings::configured;
@@ -49,7 +47,7 @@ fn a_bad_setting_is_shown_until_it_is_mended_and_the_others_apply() {
     editor.open("a.mlir", "acme.log");
     assert_eq!(editor.faults("a.mlir"), ["1:unknown-op"]);
     assert_eq!(editor.faults(SETTINGS), ["2:settings"]);
-    let shown = editor.next(|message| message["method"] == "window/showMessage");
+    let shown = editor.client.next(|message| message["method"] == "window/showMessage");
     assert!(shown["params"]["message"].as_str().unwrap().contains("mlir-analyzer.toml:2: the release is"), "{shown}");
     save(&folder, SETTINGS, "");
     assert_eq!(editor.faults(SETTINGS), NONE);
@@ -60,13 +58,13 @@ fn an_imported_op_has_hover_definition_and_completion() {
     let folder = configured(include_str!("../../docs/examples/acme/mlir-analyzer.toml"));
     let mut editor = Editor::start(&folder);
     editor.open("model.mlir", include_str!("../../docs/examples/acme/model.mlir"));
-    let at = json!({"textDocument": {"uri": editor.uri("model.mlir")}, "position": {"line": 1, "character": 15}});
-    let hover = editor.ask("textDocument/hover", at.clone()).to_string();
+    let uri = editor.uri("model.mlir");
+    let mut ask = |feature| editor.client.ask_at(feature, &uri, 1, 15).to_string();
+    let [hover, definition, completion] = ["hover", "definition", "completion"].map(&mut ask);
     assert!(
         ["tensor<4x8xf32>", "Adds two tensors", "stretched to fit"].iter().all(|words| hover.contains(words)),
         "{hover}"
     );
-    let definition = editor.ask("textDocument/definition", at.clone()).to_string();
     assert!(definition.contains(&editor.uri("AcmeOps.td")) && definition.contains("\"line\":16"), "{definition}");
-    assert!(editor.ask("textDocument/completion", at).to_string().contains("acme.plus"));
+    assert!(completion.contains("acme.plus"), "{completion}");
 }

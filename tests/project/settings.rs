@@ -93,6 +93,7 @@ fn a_bad_setting_gets_a_message_with_its_line() {
         ("dialects = ['missing.json']", "1:13", "cannot load missing.json"),
         ("dialects = ['Ops.td']", "1:13", "run `mlir-analyzer dialect import`"),
         ("dialects = ['acme.json', 'acme.json']", "1:26", "an earlier file defines `acme` too"),
+        ("dialects = ['acme.json']\n[formats]\n'acme.*' = ''", "3:1", "has a parser in C++"),
         ("dialects = ['acme.json']\n[rules]\nacme.plus = 'tosa.add'", "3:1", "needs quotes"),
         ("dialects = ['acme.json']\n[rules]\n'acme.pluss' = 'tosa.add'", "3:1", "did you mean `acme.plus`?"),
         ("dialects = ['acme.json']\n[rules]\n'acme.plus' = 'tosa.ad'", "3:15", "did you mean `tosa.add`?"),

@@ -44,7 +44,7 @@ pub use outline::{Symbol, SymbolKind};
 pub use sema::Safety;
 pub use sema::limits::FILE_BYTES;
 pub use semantic_tokens::{SemanticToken, TokenKind};
-pub use settings::{CodePattern, Settings};
+pub use settings::{NamePattern, Settings};
 pub use shape_flow::{FlowEdge, FlowNode, ShapeFlow};
 pub use signature::{Parameter, Signature};
 pub use syntax::{Text, WindowSize};

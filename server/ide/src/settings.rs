@@ -13,19 +13,24 @@ const MARKER: &str = "mlir-analyzer: ignore";
 pub struct Settings {
     pub(crate) registry: Arc<Registry>,
     /// The most specific first. `None` is off.
-    severities: Vec<(CodePattern, Option<Severity>)>,
+    severities: Vec<(NamePattern, Option<Severity>)>,
 }
 
-/// A code, or with a `*` at its end all that start alike.
+/// A code or an op's name, or with a `*` at its end all that start alike.
 #[derive(Debug)]
-pub struct CodePattern {
+pub struct NamePattern {
     lead: String,
     is_prefix: bool,
 }
 
-impl CodePattern {
-    pub fn new(text: &str) -> CodePattern {
-        CodePattern { lead: text.strip_suffix('*').unwrap_or(text).to_owned(), is_prefix: text.ends_with('*') }
+impl NamePattern {
+    pub fn new(text: &str) -> NamePattern {
+        NamePattern { lead: text.strip_suffix('*').unwrap_or(text).to_owned(), is_prefix: text.ends_with('*') }
+    }
+
+    /// The more specific of two patterns has the lesser.
+    pub fn precedence(&self) -> impl Ord + use<> {
+        (self.is_prefix, std::cmp::Reverse(self.lead.len()))
     }
 
     pub fn matches(&self, code: &str) -> bool {
@@ -46,8 +51,8 @@ impl From<Arc<Registry>> for Settings {
 }
 
 impl Settings {
-    pub fn new(extensions: Extensions, mut severities: Vec<(CodePattern, Option<Severity>)>) -> Settings {
-        severities.sort_by_key(|(pattern, _)| (pattern.is_prefix, std::cmp::Reverse(pattern.lead.len())));
+    pub fn new(extensions: Extensions, mut severities: Vec<(NamePattern, Option<Severity>)>) -> Settings {
+        severities.sort_by_key(|(pattern, _)| pattern.precedence());
         Settings { registry: crate::bundled_registry().extended(extensions).into(), severities }
     }
 
@@ -119,7 +124,7 @@ fn silences(line: &str, code: &str) -> bool {
             .split([']'])
             .take(1)
             .flat_map(|list| list.split(','))
-            .any(|own| CodePattern::new(own.trim()).matches(code)),
+            .any(|own| NamePattern::new(own.trim()).matches(code)),
         None => !rest.starts_with(|c: char| c.is_alphanumeric() || c == '-'),
     }
 }

@@ -77,6 +77,13 @@ impl OpDef {
         self.traits.contains(&wanted)
     }
 
+    /// Returns whether the format is understood. If not, the op stays as it is.
+    pub fn adopt_format(&mut self, format: &str) -> bool {
+        let Some(elements) = crate::format::parse(format, self) else { return false };
+        (self.format, self.elements) = (Some(format.to_owned()), Some(elements));
+        true
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&AttrDef> {
         self.attributes.iter().find(|attribute| attribute.name == name)
     }
@@ -101,6 +108,14 @@ pub enum Arity {
     Nested,
 }
 
+/// A type that a dialect declares.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TypeDef {
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_parameters: bool,
+}
+
 /// An operand or a result.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -111,6 +126,9 @@ pub struct ValueDef {
     /// A key of the dialect's `constraints`; empty for any type.
     #[serde(skip_serializing_if = "is_default")]
     pub constraint: SmolStr,
+    /// Its type has one C++ class of a dialect, so a format may leave out the `!name`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stripped: bool,
     #[serde(skip)]
     pub predicate: Arc<Predicate>,
     /// The one type that the constraint admits, which a format need not write.
@@ -203,6 +221,8 @@ pub enum Trait {
     AttrSizedResultSegments,
     ConstantLike,
     Elementwise,
+    /// Ops right in its regions may leave out the name of a dialect. MLIR has a method for this, not a trait.
+    HasDefaultDialect,
     HasOnlyGraphRegion,
     InferTypeOpInterface,
     IsIsolatedFromAbove,
@@ -230,6 +250,8 @@ pub enum Trait {
 #[serde(rename_all = "snake_case")]
 pub enum Relation {
     Match(Aspect, Vec<SmolStr>),
+    /// These variadic groups have the same list of types.
+    Pairwise(Vec<SmolStr>),
     /// The type of `to` follows from that of `from`.
     Derived {
         from: SmolStr,

@@ -37,6 +37,9 @@ impl Predicate {
             Predicate::Not(inner) => format!("not {}", inner.describe()),
             Predicate::Is(class) => class.words().to_owned(),
             Predicate::Type(name) | Predicate::Named(name) => name.to_string(),
+            Predicate::OfDialect(dialect) => format!("of the dialect {dialect}"),
+            Predicate::Flags(mask) => format!("made of the bits {mask:#x}"),
+            Predicate::PowerOfTwo => "a power of 2".to_owned(),
             Predicate::Attr(class) => class.words().to_owned(),
             Predicate::Text(text) => format!("\"{text}\""),
             Predicate::Within(measure, least, most) => {

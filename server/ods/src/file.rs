@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::json;
 use smol_str::SmolStr;
 
-use crate::{OpDef, Predicate, format};
+use crate::{OpDef, Predicate, TypeDef, format};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -21,10 +21,10 @@ pub struct Dialect {
     pub release: Option<u32>,
     #[serde(default)]
     pub constraints: BTreeMap<SmolStr, Predicate>,
+    /// By their full names.
+    #[serde(default)]
+    pub types: BTreeMap<SmolStr, TypeDef>,
     pub ops: Vec<OpDef>,
-    /// The ops with a predicate trait that the import could not decode. The file does not keep this.
-    #[serde(skip)]
-    pub with_unread_traits: Vec<SmolStr>,
 }
 
 #[derive(Debug)]
@@ -79,16 +79,6 @@ impl Dialect {
         Ok(dialect)
     }
 
-    /// Adds what another file defines of the same dialect.
-    pub fn merge(&mut self, other: Dialect) {
-        self.name = other.name;
-        self.constraints.extend(other.constraints);
-        self.with_unread_traits.extend(other.with_unread_traits);
-        self.ops.extend(other.ops);
-        self.ops.sort_by(|a, b| a.name.cmp(&b.name));
-        self.ops.dedup_by(|a, b| a.name == b.name);
-    }
-
     /// Fills in the parts of each op that the file does not store.
     pub(crate) fn link(&mut self) -> Result<(), FileError> {
         let mut predicates: BTreeMap<_, _> =
@@ -99,7 +89,7 @@ impl Dialect {
             let find = |key: &SmolStr| predicates.get(key.as_str()).cloned().ok_or_else(|| unknown(key));
             for value in op.operands.iter_mut().chain(&mut op.results) {
                 value.predicate = find(&value.constraint)?;
-                value.only_type = value.predicate.only_type();
+                value.only_type = value.predicate.only_type(&self.types);
             }
             for attribute in &mut op.attributes {
                 attribute.predicate = find(&attribute.constraint)?;
@@ -118,8 +108,10 @@ impl Dialect {
             self.ops.iter().flat_map(|op| op.operands.iter().chain(&op.results)).map(|value| &value.constraint);
         let attributes = self.ops.iter().flat_map(|op| &op.attributes).map(|attribute| &attribute.constraint);
         let used = values.chain(attributes).sorted().dedup().filter_map(|key| self.constraints.get_key_value(key));
+        let types = self.types.iter().map(|(name, def)| format!("{}: {}", line(name), line(def))).join(",\n");
+        let types = if types.is_empty() { types } else { format!("\"types\": {{\n{types}\n}},\n") };
         format!(
-            "{{\n\"format\": {FORMAT_VERSION},\n\"name\": {},\n\"release\": {},\n\"constraints\": {{\n{}\n}},\n\"ops\": [\n{}\n]\n}}\n",
+            "{{\n\"format\": {FORMAT_VERSION},\n\"name\": {},\n\"release\": {},\n\"constraints\": {{\n{}\n}},\n{types}\"ops\": [\n{}\n]\n}}\n",
             line(&self.name),
             json!(self.release),
             used.map(|(key, predicate)| format!("{}: {}", line(key), line(predicate))).join(",\n"),

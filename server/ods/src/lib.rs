@@ -11,10 +11,10 @@ mod import;
 mod predicate;
 
 pub use definition::{
-    Arity, Aspect, AttrDef, AttrSyntax, Docs, OpDef, PartDef, Relation, Source, Trait, Transform, ValueDef,
+    Arity, Aspect, AttrDef, AttrSyntax, Docs, OpDef, PartDef, Relation, Source, Trait, Transform, TypeDef, ValueDef,
 };
 pub use file::{Dialect, FORMAT_VERSION, FileError};
 pub use format::{Element, Target};
 pub use gaps::Gap;
-pub use import::{ImportError, import};
+pub use import::{Dump, Import, ImportError, import};
 pub use predicate::{AttrClass, Measure, Predicate, Subject, TypeClass};

@@ -1,8 +1,12 @@
 //! Constraints on types and attributes, which come out true, false or unknown.
 
+use std::collections::BTreeMap;
+
 use ir::{Attr, Container, Maybe, Scalar, Signedness, Type, TypeKind, all, any};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
+
+use crate::TypeDef;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -19,7 +23,12 @@ pub enum Predicate {
     Type(SmolStr),
     /// The dialect type or attribute of this name.
     Named(SmolStr),
+    /// Any type or attribute of this dialect.
+    OfDialect(SmolStr),
     Attr(AttrClass),
+    /// An integer attribute that has no bit but these.
+    Flags(u64),
+    PowerOfTwo,
     /// A string attribute with this text.
     Text(SmolStr),
     /// The measure lies within these bounds.
@@ -120,7 +129,9 @@ impl Predicate {
             }
             (Predicate::Type(word), _) => Some(ty.is_index() && word == "index" || ty.is_none() && word == "none"),
             (Predicate::Named(wanted), TypeKind::Dialect { name, .. }) => has_name(name, wanted),
-            (Predicate::Named(_), _) => Some(false),
+            (Predicate::OfDialect(dialect), TypeKind::Dialect { name, .. }) => Some(dialect_of(name) == dialect),
+            (Predicate::OfDialect(dialect), TypeKind::Quantized(_)) => Some(dialect == "quant"),
+            (Predicate::Named(_) | Predicate::OfDialect(_), _) => Some(false),
             (Predicate::Element(inner), TypeKind::Shaped(shaped)) => inner.holds(Subject::Type(&shaped.element)),
             (Predicate::Element(inner), TypeKind::Complex(part)) => inner.holds(Subject::Type(part)),
             (Predicate::Element(inner), TypeKind::Quantized(quantized)) => {
@@ -139,7 +150,10 @@ impl Predicate {
             (_, Attr::Keyword(_)) => None,
             (Predicate::Attr(class), _) => class.contains(attr),
             (Predicate::Named(wanted), Attr::Dialect(attr)) => has_name(&attr.name, wanted),
-            (Predicate::Named(_), _) => Some(false),
+            (Predicate::OfDialect(dialect), Attr::Dialect(attr)) => Some(dialect_of(&attr.name) == dialect),
+            (Predicate::Named(_) | Predicate::OfDialect(_), _) => Some(false),
+            (Predicate::Flags(mask), _) => Some(u64::try_from(attr.as_int()?).ok()? & !mask == 0),
+            (Predicate::PowerOfTwo, _) => Some(u64::try_from(attr.as_int()?).ok()?.is_power_of_two()),
             (Predicate::Text(wanted), _) => attr.as_str().map(|text| text == wanted),
             (Predicate::Each(inner), Attr::Array(members)) => {
                 all(members.iter().map(|m| inner.holds(Subject::Attr(m))))
@@ -154,14 +168,24 @@ impl Predicate {
         }
     }
 
-    pub(crate) fn only_type(&self) -> Option<Type> {
-        if let Predicate::Type(word) = self { Type::named(word) } else { None }
+    pub(crate) fn only_type(&self, declared: &BTreeMap<SmolStr, TypeDef>) -> Option<Type> {
+        match self {
+            Predicate::Type(word) => Type::named(word),
+            Predicate::Named(name) if !declared.get(name)?.has_parameters => {
+                Some(TypeKind::Dialect { name: name.clone(), body: None }.into())
+            }
+            _ => None,
+        }
     }
 }
 
-/// `#d<kind A>` is another spelling of `#d.kind<A>`, and a dialect may parse names that it does not declare.
+fn dialect_of(name: &str) -> &str {
+    name.split_once('.').map_or(name, |(dialect, _)| dialect)
+}
+
+/// `#d<kind A>` is another spelling of `#d.kind<A>`.
 fn has_name(name: &str, wanted: &str) -> Maybe {
-    if name == wanted { Some(true) } else { (name.split('.').next() != wanted.split('.').next()).then_some(false) }
+    (name != dialect_of(wanted)).then(|| name == wanted)
 }
 
 impl TypeClass {

@@ -54,7 +54,7 @@ fn lender_named(name: &str, bundled: &Registry) -> Option<Box<Lender>> {
 
 /// An op that the bundled code knows part by part keeps all of that code. Another borrows its namesake's rule.
 fn in_the_place_of(spec: &DialectSpec, table: Dialect, bundled: &Registry) -> DialectEntry {
-    let mut familiar = DialectEntry { name: table.name.clone(), ..DialectEntry::default() };
+    let mut familiar = DialectEntry { name: table.name.clone(), types: table.types, ..DialectEntry::default() };
     let (mut strange, mut votes) = (Vec::new(), Vec::new());
     for def in table.ops {
         let forms = bundled.op(&def.name).map_or(&[][..], |entry| &entry.forms);

@@ -7,6 +7,7 @@ mod analysis;
 mod carry;
 mod check;
 pub mod codes;
+mod dialect_types;
 mod extensions;
 mod finding;
 mod guard;

@@ -1,10 +1,11 @@
 //! The known dialects: their tables, and the code that goes with them.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use ir::{Attr, Type};
-use ods::{Dialect, Element, OpDef};
+use ods::{Dialect, Element, OpDef, TypeDef};
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
 
@@ -54,6 +55,7 @@ pub struct OpEntry {
 pub struct DialectEntry {
     pub name: SmolStr,
     pub ops: FxHashMap<SmolStr, OpEntry>,
+    pub(crate) types: BTreeMap<SmolStr, TypeDef>,
     pub constraints: Vec<Constraint>,
     pub default_release: Option<u32>,
     /// Its tables are not the project's own.
@@ -143,7 +145,8 @@ impl Behaviour {
 impl DialectEntry {
     pub(crate) fn new(tables: impl IntoIterator<Item = Dialect>) -> DialectEntry {
         let mut entry = DialectEntry::default();
-        for Dialect { name, release, ops, .. } in tables {
+        for Dialect { name, release, types, ops, .. } in tables {
+            entry.types.extend(types);
             entry.name = name;
             entry.default_release = entry.default_release.or(release);
             for def in ops {

@@ -78,16 +78,17 @@ pub fn write(sources: &Sources) -> Result<()> {
 
 impl Sources {
     fn read(&self, name: &str, files: impl IntoIterator<Item = PathBuf>, includes: &[&Path]) -> Result<Dialect> {
-        let mut merged = Dialect::default();
+        let mut dumps = Vec::new();
         for file in files {
             let mut command = Command::new(&self.tblgen);
             command.arg("--dump-json").arg(&file).args(includes.iter().flat_map(|&folder| [Path::new("-I"), folder]));
             let output = command.output().with_context(|| format!("cannot run {}", self.tblgen.display()))?;
             ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-            let dialects = ods::import(str::from_utf8(&output.stdout)?).with_context(|| file.display().to_string())?;
-            dialects.into_iter().filter(|dialect| dialect.name == name).for_each(|dialect| merged.merge(dialect));
+            dumps.push(ods::Dump::parse(str::from_utf8(&output.stdout)?).with_context(|| file.display().to_string())?);
         }
-        ensure!(!merged.ops.is_empty(), "found no op of {name}");
+        let mut dialects = ods::import(&dumps)?.dialects.into_iter();
+        let mut merged =
+            dialects.find(|dialect| dialect.name == name).with_context(|| format!("found no op of {name}"))?;
         // The bundled tables hold facts only.
         merged.ops.iter_mut().for_each(|op| op.docs = ods::Docs::default());
         Ok(merged)

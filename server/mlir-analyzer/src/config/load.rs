@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use globset::{GlobBuilder, GlobMatcher};
-use ide::{CodePattern, Settings, Severity};
+use ide::{NamePattern, Settings, Severity};
 use itertools::Itertools;
 use ods::Dialect;
 use sema::{Extensions, did_you_mean};
@@ -26,6 +26,7 @@ struct Written {
     tosa_release: Option<Spanned<u32>>,
     severity: Table,
     rules: Table,
+    formats: Table,
 }
 
 type Table = BTreeMap<Spanned<String>, Spanned<toml::Value>>;
@@ -68,6 +69,10 @@ impl Config {
             extensions.dialects.extend(dialect);
         }
         let has_all_dialects = extensions.dialects.len() == written.dialects.len();
+        let by_precedence = |(ops, _): &(&Spanned<String>, _)| NamePattern::new(ops.get_ref()).precedence();
+        for (ops, format) in written.formats.iter().filter(|_| has_all_dialects).sorted_by_key(by_precedence) {
+            self.format(ops, format, &mut extensions);
+        }
         for (op, lender) in &written.rules {
             // A dialect file at fault is reason enough for an op of it to be missing.
             if has_all_dialects || extensions.op(op.get_ref()).is_some() {
@@ -115,6 +120,19 @@ impl Config {
         Some(dialect)
     }
 
+    /// Gives a format to those of some ops that still have only a parser in C++.
+    fn format(&mut self, ops: &Spanned<String>, format: &Spanned<toml::Value>, known: &mut Extensions) -> Option<()> {
+        let (pattern, text) = (NamePattern::new(ops.get_ref()), self.string(ops, format)?);
+        let all = known.dialects.iter_mut().flat_map(|dialect| &mut dialect.ops);
+        let mut meant =
+            all.filter(|op| pattern.matches(&op.name) && op.custom_syntax && op.format.is_none()).peekable();
+        if meant.peek().is_none() {
+            return self.fault(ops.span(), format!("no op in `dialects` matches `{ops}` and has a parser in C++"));
+        }
+        let unfit = meant.find_map(|op| (!op.adopt_format(text)).then_some(&op.name))?;
+        self.fault(format.span(), format!("this is not an assemblyFormat for the parts of {unfit}"))
+    }
+
     fn loan(&mut self, op: &Spanned<String>, lender: &Spanned<toml::Value>, known: &Extensions) -> Option<sema::Loan> {
         let (name, lender_name) = (op.get_ref(), self.string(op, lender)?);
         let Some(def) = known.op(name) else {
@@ -144,8 +162,8 @@ impl Config {
         &mut self,
         codes: &Spanned<String>,
         level: &Spanned<toml::Value>,
-    ) -> Option<(CodePattern, Option<Severity>)> {
-        let (pattern, word) = (CodePattern::new(codes.get_ref()), self.string(codes, level)?);
+    ) -> Option<(NamePattern, Option<Severity>)> {
+        let (pattern, word) = (NamePattern::new(codes.get_ref()), self.string(codes, level)?);
         if manual::constraint(codes.get_ref()).is_none() && !manual::constraints().any(|own| pattern.matches(own.code))
         {
             let message = format!("no diagnostic has the code `{codes}`{}", manual::did_you_mean(codes.get_ref()));

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
-use ods::{Dialect, Gap, OpDef};
+use ods::{Dialect, Dump, Gap, Import, OpDef};
 use sema::counted;
 
 use crate::{files, terminal};
@@ -19,7 +19,7 @@ const EXAMPLES: usize = 4;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The .td files that define the ops, or .json files from `llvm-tblgen --dump-json`.
+    /// The .td files that define the ops and their types, or .json files from `llvm-tblgen --dump-json`.
     #[arg(required = true, value_name = "FILE")]
     inputs: Vec<PathBuf>,
     /// A folder in which to look for included files.
@@ -43,12 +43,9 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let mut found = BTreeMap::<_, Dialect>::new();
-    for input in &options.inputs {
-        let dialects = ods::import(&dump(input, options)?).with_context(|| input.display().to_string())?;
-        dialects.into_iter().for_each(|dialect| found.entry(dialect.name.clone()).or_default().merge(dialect));
-    }
-    let mut dialect = choose(found.into_values().collect(), options)?;
+    let read = |input: &PathBuf| Dump::parse(&dump(input, options)?).with_context(|| input.display().to_string());
+    let mut import = ods::import(&options.inputs.iter().map(read).collect::<Result<Vec<_>>>()?)?;
+    let mut dialect = choose(std::mem::take(&mut import.dialects), options)?;
     let output =
         options.output.clone().unwrap_or_else(|| format!("{}.json", dialect.name).replace(['/', '\\'], "_").into());
     let is_input = output
@@ -58,7 +55,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     sources::locate(&mut dialect, options, &output);
     files::write_atomically(&output, &dialect.to_json())
         .with_context(|| format!("cannot write {}", output.display()))?;
-    terminal::print(&report(&dialect, &output, options.verbose)).map(|()| ExitCode::SUCCESS)
+    terminal::print(&report(&dialect, &import, &output, options.verbose)).map(|()| ExitCode::SUCCESS)
 }
 
 fn dump(input: &Path, options: &Options) -> Result<String> {
@@ -87,10 +84,10 @@ fn choose(mut dialects: Vec<Dialect>, options: &Options) -> Result<Dialect> {
     }
 }
 
-fn report(dialect: &Dialect, output: &Path, names_all: bool) -> String {
+fn report(dialect: &Dialect, import: &Import, output: &Path, names_all: bool) -> String {
     let mut by_gap = BTreeMap::<Gap, Vec<&str>>::new();
     for op in &dialect.ops {
-        let gaps = op.gaps().into_iter().chain(dialect.with_unread_traits.contains(&op.name).then_some(Gap::Trait));
+        let gaps = op.gaps().into_iter().chain(import.with_unread_traits.contains(&op.name).then_some(Gap::Trait));
         gaps.for_each(|gap| by_gap.entry(gap).or_default().push(&op.name));
     }
     let understood = dialect.ops.len() - by_gap.values().flatten().unique().count();
@@ -103,10 +100,17 @@ fn report(dialect: &Dialect, output: &Path, names_all: bool) -> String {
     if !by_gap.is_empty() {
         text += "These parts could not be read, and raise nothing:\n";
     }
+    let listed = |names: &[&str]| match names.split_at(if names_all { names.len() } else { names.len().min(EXAMPLES) })
+    {
+        (all, []) => all.join(", "),
+        (first, rest) => format!("{} and {} more", first.join(", "), rest.len()),
+    };
     for (gap, ops) in by_gap {
-        let shown = if names_all { ops.len() } else { ops.len().min(EXAMPLES) };
-        let rest = if shown < ops.len() { format!(" and {} more", ops.len() - shown) } else { String::new() };
-        text += &format!("  {gap}: {}{rest}\n", ops[..shown].join(", "));
+        text += &format!("  {gap}: {}\n", listed(&ops));
+    }
+    if let Some(classes) = import.undeclared_classes.get(&dialect.name).filter(|classes| !classes.is_empty()) {
+        let classes = listed(&classes.iter().map(String::as_str).collect_vec());
+        text += &format!("No input declares {classes}: if a .td file does, give that one too.\n");
     }
     let path = output.display().to_string().replace('\\', "/");
     text + &format!("To load it, put `dialects = [{}]` in mlir-analyzer.toml.\n", serde_json::json!(path))

@@ -3,9 +3,10 @@
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use super::conditions::{dense_array_element, mnemonic, normalise};
+use super::classes::mnemonic;
+use super::conditions::{dense_array_element, normalise};
 use super::records::Record;
-use crate::{AttrDef, AttrSyntax};
+use crate::{AttrClass, AttrDef, AttrSyntax, Predicate};
 
 /// Everything but the constraint.
 pub(super) fn attribute(record: Record<'_>, name: &str) -> AttrDef {
@@ -29,9 +30,23 @@ pub(super) fn attribute(record: Record<'_>, name: &str) -> AttrDef {
     }
 }
 
+/// The attribute that stands for a property in the generic form.
+pub(super) fn written_property(record: Record<'_>) -> Predicate {
+    let integer = Predicate::Attr(AttrClass::Integer);
+    match record.record("attrForm").map(mnemonic) {
+        Some(own) => Predicate::Any(vec![integer, own.map_or(Predicate::Unknown, Predicate::Named)]),
+        None if record.is_a("EnumProp") || record.is_a("IntProp") => integer,
+        None if record.name() == "StringProp" => Predicate::Attr(AttrClass::String),
+        None => Predicate::True,
+    }
+}
+
 fn syntax(base: Record<'_>, is_enum: bool) -> AttrSyntax {
     let storage = normalise(base.text("storageType"));
     let format = base.text("assemblyFormat").split_whitespace().collect::<String>().replace("``", "");
+    if base.is_a("NamedEnumProp") || base.is_a("NamedEnumPropWithAttrForm") {
+        return AttrSyntax::Case(format!("{}<", base.text("mnemonic")).into(), ">".into());
+    }
     if is_enum && !base.flag("hasCustomAssemblyFormat") {
         let (before, after) = format.split_once("$value").unwrap_or_default();
         return AttrSyntax::Case(before.trim_matches('`').into(), after.trim_matches('`').into());
@@ -43,7 +58,11 @@ fn syntax(base: Record<'_>, is_enum: bool) -> AttrSyntax {
         return AttrSyntax::Unit;
     }
     if base.is_a("Property") {
-        return AttrSyntax::Unknown;
+        return match base.name().trim_end_matches("erty") {
+            "I32Prop" | "I64Prop" => AttrSyntax::Untyped(base.name()[..3].to_lowercase().into()),
+            "StringProp" | "BoolProp" => AttrSyntax::Untyped("none".into()),
+            _ => AttrSyntax::Unknown,
+        };
     }
     if base.name() == "SymbolNameAttr" {
         return AttrSyntax::SymbolName;

@@ -1,11 +1,13 @@
 //! Decodes the C++ conditions of TableGen predicates. What it does not recognise becomes unknown.
 
+use std::cell::RefCell;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use serde_json::Value as Json;
-use smol_str::SmolStr;
 
-use super::records::{Record, instances};
+use super::Dump;
+use super::classes::{Class, classes, mnemonic};
+use super::records::Record;
 use crate::{AttrClass, Measure, Predicate, TypeClass};
 
 macro_rules! pattern {
@@ -28,18 +30,15 @@ pub(super) fn normalise(code: &str) -> String {
     code
 }
 
-pub(super) struct Decoder {
-    /// The MLIR name of each dialect type and attribute, by its C++ class.
-    names: FxHashMap<String, SmolStr>,
+pub(super) struct Decoder<'a> {
+    classes: FxHashMap<String, Vec<Class<'a>>>,
+    /// The classes of dialects that were tested for, and that no record declares.
+    pub undeclared: RefCell<Vec<String>>,
 }
 
-impl Decoder {
-    pub fn new(dump: &Json) -> Decoder {
-        let definitions = instances(dump, "AttrOrTypeDef").filter_map(|record| {
-            let class = normalise(&format!("{}::{}", record.text("cppNamespace"), record.text("cppClassName")));
-            Some((class, mnemonic(record)?))
-        });
-        Decoder { names: definitions.collect() }
+impl<'a> Decoder<'a> {
+    pub fn new(dumps: &'a [Dump]) -> Self {
+        Decoder { classes: classes(dumps), undeclared: RefCell::default() }
     }
 
     pub fn predicate(&self, record: Record<'_>) -> Predicate {
@@ -83,6 +82,13 @@ impl Decoder {
         {
             return self.condition(inner);
         }
+        if let Some(found) =
+            pattern!(r"^!\(\$_self\.getValue\(\)\.getZExtValue\(\)&\(~\(([\du|]+)\)\)\)$").captures(code)
+        {
+            let mask =
+                found[1].split('|').try_fold(0, |mask, bits| Some(mask | bits.strip_suffix('u')?.parse::<u64>().ok()?));
+            return mask.map_or(Predicate::Unknown, Predicate::Flags);
+        }
         if let Some(inner) = code.strip_prefix('!').filter(|inner| split(inner, "==").len() == 1) {
             return negated(self.condition(inner));
         }
@@ -106,6 +112,9 @@ impl Decoder {
         if let Some(found) = pattern!(r#"^\$_self\.getValue\(\)=="([^"]*)"$"#).captures(code) {
             return Some(Predicate::Text(found[1].into()));
         }
+        if let Some(found) = pattern!(r"^\$_self\.getValue\(\)\.eq\(APInt\(\d+,(\d+)\)\)$").captures(code) {
+            return comparison("getInt", "==", found[1].parse().ok()?);
+        }
         if let Some(found) = pattern!(r"^(.+)\.(\w+)\(\)(==|>=|<=|>|<|!=)(-?\d+)$").captures(code) {
             return Some(about(&found[1], comparison(&found[2], &found[3], found[4].parse().ok()?)?));
         }
@@ -113,22 +122,25 @@ impl Decoder {
         let subject = &found[1];
         match (subject, &found[2]) {
             ("$_self.getValue()", "isStrictlyPositive") => Some(Predicate::Within(Measure::Value, Some(1), None)),
+            ("$_self.getValue()", "isPowerOf2") => Some(Predicate::PowerOfTwo),
             ("$_self.getValue()", "isNegative") => Some(Predicate::Within(Measure::Value, None, Some(-1))),
             (_, method) => Some(about(subject, type_test(method, &found[3])?)),
         }
     }
 
-    fn class(&self, class: &str) -> Predicate {
-        builtin_class(class)
-            .or_else(|| self.names.get(class).cloned().map(Predicate::Named))
-            .unwrap_or(Predicate::Unknown)
+    fn class(&self, name: &str) -> Predicate {
+        let decode = |class: &Class<'_>| match *class {
+            Class::Defined(record) => mnemonic(record).map_or(Predicate::Unknown, Predicate::Named),
+            // It tests for builtin classes only, so this ends.
+            Class::Enum(predicate) => Decoder::new(&[]).predicate(predicate),
+            Class::OfDialect(dialect) => all_of([Predicate::OfDialect(dialect.into()), Predicate::Unknown]),
+            Class::Interface => Predicate::Unknown,
+        };
+        builtin_class(name).or_else(|| Some(any_of(self.classes.get(name)?.iter().map(decode)))).unwrap_or_else(|| {
+            self.undeclared.borrow_mut().extend(name.contains("::").then(|| name.to_owned()));
+            Predicate::Unknown
+        })
     }
-}
-
-/// `dialect.mnemonic` of a type or attribute definition.
-pub(super) fn mnemonic(record: Record<'_>) -> Option<SmolStr> {
-    let (dialect, mnemonic) = (record.record("dialect")?.text("name"), record.text("mnemonic"));
-    (!mnemonic.is_empty() && dialect != "builtin").then(|| format!("{dialect}.{mnemonic}").into())
 }
 
 fn builtin_class(class: &str) -> Option<Predicate> {
@@ -167,10 +179,16 @@ fn builtin_class(class: &str) -> Option<Predicate> {
         "TypeAttr" => Attr(AttrClass::Type),
         "ArrayAttr" => Attr(AttrClass::Array),
         "DictionaryAttr" => Attr(AttrClass::Dictionary),
+        "TypedAttr" => {
+            let untyped =
+                [AttrClass::Unit, AttrClass::Type, AttrClass::Array, AttrClass::Dictionary, AttrClass::Symbol];
+            all_of([negated(any_of(untyped.map(Attr))), Predicate::Unknown])
+        }
         "ElementsAttr" | "DenseElementsAttr" => Attr(AttrClass::Elements),
         "DenseIntElementsAttr" => elements(any_of([Is(TypeClass::Integer), Predicate::Type("index".into())])),
         "DenseFPElementsAttr" => elements(Is(TypeClass::Float)),
         "SymbolRefAttr" | "FlatSymbolRefAttr" => Attr(AttrClass::Symbol),
+        "DenseArrayAttr" => Attr(AttrClass::DenseArray),
         "AffineMapAttr" => Attr(AttrClass::AffineMap),
         "IntegerSetAttr" => Attr(AttrClass::IntegerSet),
         _ => match dense_array_element(class) {

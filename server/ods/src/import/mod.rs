@@ -1,20 +1,21 @@
 //! Turns the output of `llvm-tblgen --dump-json` into dialects.
 
 mod attributes;
+mod classes;
 mod conditions;
 mod records;
 mod traits;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use itertools::Itertools;
-use serde_json::Value as Json;
 use smol_str::{SmolStr, format_smolstr};
 
-use crate::{Arity, Dialect, Docs, OpDef, PartDef, Predicate, Source, ValueDef};
-use conditions::Decoder;
-use records::{Record, instances};
+use crate::{Arity, Dialect, Docs, OpDef, PartDef, Predicate, Source, TypeDef, ValueDef};
+use conditions::{Decoder, normalise};
+pub use records::Dump;
+use records::Record;
 
 #[derive(Debug)]
 pub enum ImportError {
@@ -26,34 +27,52 @@ impl fmt::Display for ImportError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             ImportError::NotJson(cause) => write!(f, "not the output of `llvm-tblgen --dump-json`: {cause}"),
-            ImportError::NoOps => f.write_str("it defines no op: give the file that holds the ops"),
+            ImportError::NoOps => f.write_str("the input defines no op: give the file that holds the ops"),
         }
     }
 }
 
 impl std::error::Error for ImportError {}
 
-/// Each dialect of which the dump defines ops, in the order of their names.
-pub fn import(dump: &str) -> Result<Vec<Dialect>, ImportError> {
-    let dump: Json = serde_json::from_str(dump).map_err(ImportError::NotJson)?;
-    let decoder = Decoder::new(&dump);
-    let mut dialects = BTreeMap::<&str, Dialect>::new();
-    for record in instances(&dump, "Op") {
-        let Some((owner, name)) = record.record("opDialect").zip(full_name(record)) else { continue };
-        let dialect = dialects.entry(owner.text("name")).or_default();
-        dialect.name = owner.text("name").into();
-        let mut importer = Importer { decoder: &decoder, constraints: &mut dialect.constraints };
-        let mut op = importer.op(record, name);
-        if !traits::add_traits(&mut op, record, &dump) {
-            dialect.with_unread_traits.push(op.name.clone());
+pub struct Import {
+    /// Each dialect of which the dumps define ops, in the order of their names.
+    pub dialects: Vec<Dialect>,
+    /// The ops with a predicate trait that could not be decoded.
+    pub with_unread_traits: BTreeSet<SmolStr>,
+    /// For each dialect, the C++ classes that its constraints test for and that no record declares.
+    pub undeclared_classes: BTreeMap<SmolStr, BTreeSet<String>>,
+}
+
+/// What one dump declares serves the ops of all.
+pub fn import(dumps: &[Dump]) -> Result<Import, ImportError> {
+    let all = |class: &'static str| dumps.iter().flat_map(move |dump| dump.instances(class));
+    let ops = all("Op").filter_map(|record| Some((full_name(record)?, record))).unique_by(|(name, _)| name.clone());
+    let ops = ops.sorted_by(|(a, _), (b, _)| a.cmp(b)).collect_vec();
+    let decoder = Decoder::new(dumps);
+    let (mut dialects, mut with_unread_traits) = (BTreeMap::<&str, Dialect>::new(), BTreeSet::new());
+    let mut undeclared_classes = BTreeMap::<_, BTreeSet<_>>::new();
+    for (name, record) in &ops {
+        let owner = record.record("opDialect").map_or("", |owner| owner.text("name"));
+        let dialect = dialects.entry(owner).or_insert_with(|| Dialect { name: owner.into(), ..Dialect::default() });
+        let mut op = Importer { decoder: &decoder, constraints: &mut dialect.constraints }.op(*record, name.clone());
+        if !traits::add_traits(&mut op, *record, &ops) {
+            with_unread_traits.insert(name.clone());
         }
+        undeclared_classes.entry(dialect.name.clone()).or_default().extend(decoder.undeclared.take());
         dialect.ops.push(op);
     }
+    for (name, record) in all("TypeDef").filter_map(|record| Some((classes::mnemonic(record)?, record))) {
+        if let Some(dialect) = record.record("dialect").and_then(|owner| dialects.get_mut(owner.text("name"))) {
+            dialect.types.insert(name, TypeDef { has_parameters: record.has_arguments("parameters") });
+        }
+    }
     for dialect in dialects.values_mut() {
-        dialect.ops.sort_by(|a, b| a.name.cmp(&b.name));
         dialect.link().expect("the importer defines each constraint that it uses");
     }
-    if dialects.is_empty() { Err(ImportError::NoOps) } else { Ok(dialects.into_values().collect()) }
+    match dialects.into_values().collect_vec() {
+        none if none.is_empty() => Err(ImportError::NoOps),
+        dialects => Ok(Import { dialects, with_unread_traits, undeclared_classes }),
+    }
 }
 
 fn full_name(op: Record<'_>) -> Option<SmolStr> {
@@ -61,7 +80,7 @@ fn full_name(op: Record<'_>) -> Option<SmolStr> {
 }
 
 struct Importer<'a> {
-    decoder: &'a Decoder,
+    decoder: &'a Decoder<'a>,
     constraints: &'a mut BTreeMap<SmolStr, Predicate>,
 }
 
@@ -82,7 +101,10 @@ impl Importer<'_> {
             if argument.is_a("TypeConstraint") {
                 op.operands.push(self.value(argument, name));
             } else if !argument.is_a("DerivedAttr") {
-                let constraint = if argument.is_a("Property") { SmolStr::default() } else { self.constraint(argument) };
+                let constraint = match argument.is_a("Property") {
+                    true => self.keyed(attributes::written_property(argument)),
+                    false => self.constraint(argument),
+                };
                 op.attributes.push(crate::AttrDef { constraint, ..attributes::attribute(argument, name) });
             }
         }
@@ -93,13 +115,16 @@ impl Importer<'_> {
         let classes =
             [("VariadicOfVariadic", Arity::Nested), ("Variadic", Arity::Variadic), ("Optional", Arity::Optional)];
         let arity = classes.into_iter().find(|(class, _)| record.is_a(class)).map_or(Arity::One, |(_, arity)| arity);
-        ValueDef { name: name.into(), arity, constraint: self.constraint(record), ..ValueDef::default() }
+        let stripped = ["cppType", "cppClassName"].iter().any(|field| normalise(record.text(field)).contains("::"));
+        ValueDef { name: name.into(), arity, stripped, constraint: self.constraint(record), ..ValueDef::default() }
+    }
+
+    fn constraint(&mut self, record: Record<'_>) -> SmolStr {
+        self.keyed(record.record("predicate").map_or(Predicate::Unknown, |predicate| self.decoder.predicate(predicate)))
     }
 
     /// Keys come from the content, so that they outlast changes to the rest of the dialect.
-    fn constraint(&mut self, record: Record<'_>) -> SmolStr {
-        let predicate =
-            record.record("predicate").map_or(Predicate::Unknown, |predicate| self.decoder.predicate(predicate));
+    fn keyed(&mut self, predicate: Predicate) -> SmolStr {
         let key = match &predicate {
             Predicate::True => return SmolStr::default(),
             Predicate::Type(name) | Predicate::Named(name) => name.clone(),

@@ -2,15 +2,26 @@
 
 use serde_json::Value as Json;
 
+use super::ImportError;
+
 #[derive(Clone, Copy)]
 pub(super) struct Record<'a> {
     dump: &'a Json,
     fields: &'a Json,
 }
 
-pub(super) fn instances<'a>(dump: &'a Json, class: &str) -> impl Iterator<Item = Record<'a>> + use<'a> {
-    let names = dump["!instanceof"][class].as_array().into_iter().flatten();
-    names.filter_map(move |name| Some(Record { dump, fields: dump.get(name.as_str()?)? }))
+/// The output of one run of `llvm-tblgen --dump-json`.
+pub struct Dump(Json);
+
+impl Dump {
+    pub fn parse(text: &str) -> Result<Dump, ImportError> {
+        serde_json::from_str(text).map(Dump).map_err(ImportError::NotJson)
+    }
+
+    pub(super) fn instances<'a>(&'a self, class: &str) -> impl Iterator<Item = Record<'a>> + use<'a> {
+        let names = self.0["!instanceof"][class].as_array().into_iter().flatten();
+        names.filter_map(move |name| Some(Record { dump: &self.0, fields: self.0.get(name.as_str()?)? }))
+    }
 }
 
 impl<'a> Record<'a> {
@@ -49,6 +60,10 @@ impl<'a> Record<'a> {
 
     pub fn records(self, field: &str) -> impl Iterator<Item = Record<'a>> + use<'a> {
         self.fields[field].as_array().into_iter().flatten().filter_map(move |reference| self.follow(reference))
+    }
+
+    pub fn has_arguments(self, field: &str) -> bool {
+        !self.fields[field]["args"][0].is_null()
     }
 
     /// The arguments of a dag such as `(ins I32:$a)`, with their names.

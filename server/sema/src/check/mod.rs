@@ -33,6 +33,7 @@ pub struct Parent {
     pub note: Option<Attr>,
     /// Nothing is known of its dialect or of its syntax.
     pub is_opaque: bool,
+    pub(crate) has_default_dialect: bool,
     pub(crate) is_isolated: bool,
     pub(crate) is_symbol_table: bool,
     /// Uses may come before definitions.

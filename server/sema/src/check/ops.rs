@@ -40,10 +40,19 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    /// Whether its syntax fails at a word that starts a later line.
+    fn runs_into_bare_op(&self, op: &Op<'_>) -> bool {
+        op.faults.iter().filter(|fault| fault.code == codes::SYNTAX.code && fault.span != op.span).any(|fault| {
+            let (before, rest) = self.world.document.window(fault.span.window).text.split_at(fault.span.start as usize);
+            rest.starts_with(|c: char| c.is_ascii_alphabetic())
+                && before.trim_end_matches([' ', '\t']).ends_with(['\n', '\r'])
+        })
+    }
+
     /// Resolves the operands. Returns whether the op already has a fault, so that its rules are to stay silent.
     fn begin_op(&mut self, op: &mut Op<'a>, is_resumed: bool) -> bool {
-        let is_opaque = self.frame().parent.is_opaque;
-        if op.is_bare && is_opaque && !op.name.is_empty() {
+        let is_opaque = self.frame().parent.is_opaque || self.frame().parent.has_default_dialect;
+        if is_opaque && (op.is_bare && !op.name.is_empty() || self.runs_into_bare_op(op)) {
             // The op around it may have a default dialect of its own.
             (op.state, op.entry, op.form, op.leftover) = (OpState::Opaque, None, None, None);
             op.faults.clear();

@@ -120,14 +120,21 @@ impl<'a> Checker<'a, '_> {
             |def: &ods::OpDef| !def.has(Trait::NoTerminator) && (op.is_generic || def.implicit_terminator.is_none());
         let guard = op.entry.and_then(|entry| entry.guard).zip(index).filter(|_| !is_opaque);
         let guard = guard.map_or(Guard::Open, |(guard, index)| guard(op, index));
+        let has_default_dialect = if op.is_generic {
+            self.frame().parent.has_default_dialect
+        } else {
+            op.has_trait(Trait::HasDefaultDialect)
+        };
         let parent = Parent {
             name: op.name.into(),
             note: hook.and_then(|(hook, index)| hook(op, index, &mut args)),
             is_opaque,
+            has_default_dialect,
             is_isolated: op.has_trait(Trait::IsIsolatedFromAbove) || self.frames.len() >= limits::REGION_DEPTH,
             is_symbol_table: op.has_trait(Trait::SymbolTable),
             is_graph: is_opaque || op.has_trait(Trait::HasOnlyGraphRegion) || op.has_trait(Trait::RegionKindInterface),
-            needs_terminator: !is_opaque && op.def().is_some_and(has_terminator),
+            // A bare `yield` is read as the rest of the op before it.
+            needs_terminator: !is_opaque && !has_default_dialect && op.def().is_some_and(has_terminator),
             is_dead: guard == Guard::Never || self.frame().parent.is_dead,
             block: None,
         };
@@ -284,7 +291,7 @@ impl<'a> Checker<'a, '_> {
             finding.link(binding.span, format!("{} is defined here", value.name));
             finding
         });
-        self.findings.extend(too_early.or_else(|| use_fault(value, binding)));
+        self.findings.extend(too_early.or_else(|| use_fault(value, binding, self.world.registry)));
         None
     }
 }

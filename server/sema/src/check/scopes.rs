@@ -6,7 +6,7 @@ use syntax::Span;
 
 use super::{Checker, Event};
 use crate::store::{Binding, Export, Item, Key, Trust};
-use crate::{Definition, Finding, Fix, Safety, Value, codes, counted};
+use crate::{Definition, Finding, Fix, Registry, Safety, Value, codes, counted};
 
 impl Checker<'_, '_> {
     /// The latest entry under a key that is in scope, and the place of its region on the stack.
@@ -111,7 +111,7 @@ impl Checker<'_, '_> {
             depth: self.depth(level),
             is_declared_only: false,
         });
-        let fault = use_fault(value, binding).filter(|_| is_certain);
+        let fault = use_fault(value, binding, self.world.registry).filter(|_| is_certain);
         if let Some((ty, facts)) = binding.members.get(value.number.unwrap_or(0) as usize) {
             if binding.trust == Trust::Certain && (fault.is_some() || value.ty.is_unknown()) || !is_certain {
                 value.ty = ty.clone();
@@ -135,7 +135,7 @@ impl Checker<'_, '_> {
     }
 }
 
-pub(super) fn use_fault(value: &Value, binding: &Binding) -> Option<Finding> {
+pub(super) fn use_fault(value: &Value, binding: &Binding, registry: &Registry) -> Option<Finding> {
     let member = binding.members.get(value.number.unwrap_or(0) as usize);
     let mut finding = match member {
         _ if binding.trust == Trust::Assumed => return None,
@@ -144,7 +144,7 @@ pub(super) fn use_fault(value: &Value, binding: &Binding) -> Option<Finding> {
                 format!("{} names {}, so there is no {value}", value.name, counted(binding.members.len(), "result"));
             Finding::new(codes::UNDEFINED_VALUE, value.span, message)
         }
-        Some((ty, _)) if binding.trust == Trust::Certain && ty.differs(&value.ty) => {
+        Some((ty, _)) if binding.trust == Trust::Certain && registry.tells_apart(ty, &value.ty) => {
             stale_use(value, ty, value.type_span)
         }
         Some(_) => return None,

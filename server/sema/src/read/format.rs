@@ -1,7 +1,7 @@
 //! Reads an op by its `assemblyFormat`.
 
 use ir::{Attr, Type, TypeKind};
-use ods::{Arity, AttrDef, AttrSyntax, Element, OpDef, Predicate, Target, ValueDef};
+use ods::{Arity, AttrClass, AttrDef, AttrSyntax, Element, OpDef, Predicate, Target, ValueDef};
 
 use super::{Read, Reader, Stop, Written};
 use crate::NamedAttr;
@@ -88,8 +88,10 @@ impl<'a> Reader<'a> {
                 let attr = self.attempt(|reader| reader.declared_attr(attribute));
                 self.cursor = before;
                 // Braces are the attribute only where it may be a dictionary.
-                attr.is_some_and(|attr| {
-                    !self.at("{") || attribute.predicate.holds(ods::Subject::Attr(&attr)) == Some(true)
+                attr.is_some_and(|attr| match attribute.predicate.holds(ods::Subject::Attr(&attr)) {
+                    holds if self.at("{") => holds == Some(true),
+                    // MLIR looks for a string by its quote, so `$visibility $name` may start with the name.
+                    holds => !(holds == Some(false) && *attribute.predicate == Predicate::Attr(AttrClass::String)),
                 })
             }
         })
@@ -98,8 +100,9 @@ impl<'a> Reader<'a> {
     fn variable(&mut self, def: &'a OpDef, target: Target, is_anchor: bool) -> Read<()> {
         match target {
             Target::Operand(_) | Target::Operands => {
+                let needs_one = target == Target::Operands && def.operands.iter().any(|own| own.arity == Arity::One);
                 match value_def(def, target).map_or(Arity::Variadic, |operand| operand.arity) {
-                    Arity::Optional | Arity::Variadic if !self.at_operand() => {}
+                    Arity::Optional | Arity::Variadic if !self.at_operand() && !needs_one => {}
                     Arity::Nested => return Err(Stop::Unknown),
                     arity => loop {
                         let operand = self.operand()?;
@@ -134,7 +137,7 @@ impl<'a> Reader<'a> {
         let value = value_def(def, target);
         let types = match value.map_or(Arity::Variadic, |value| value.arity) {
             Arity::One => {
-                let ty = self.type_of(value.map(|value| &*value.predicate))?;
+                let ty = self.type_of(value)?;
                 self.add_types(target, [ty]);
                 return Ok(());
             }
@@ -148,14 +151,12 @@ impl<'a> Reader<'a> {
     }
 
     /// A format leaves out the `!name` of a type that can have no other.
-    fn type_of(&mut self, predicate: Option<&Predicate>) -> Read<Written> {
-        match predicate {
-            Some(Predicate::Named(name)) if self.at("<") => {
+    fn type_of(&mut self, value: Option<&ValueDef>) -> Read<Written> {
+        match value.map(|value| (&*value.predicate, value.stripped)) {
+            Some((Predicate::Named(name), _)) if self.at("<") => {
                 Ok(Type::from(TypeKind::Dialect { name: name.clone(), body: Some(self.balanced()?.into()) }).into())
             }
-            Some(Predicate::Named(_) | Predicate::Unknown) if self.peek() != b'!' && !self.at_type() => {
-                Err(Stop::Unknown)
-            }
+            Some((Predicate::Named(_), _) | (_, true)) if !self.at_type() => Err(Stop::Unknown),
             Some(_) if self.at("<") => Err(Stop::Unknown),
             _ => self.ty(),
         }

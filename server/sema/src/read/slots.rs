@@ -2,9 +2,10 @@
 
 use ir::Type;
 use ods::{Arity, Aspect, OpDef, Relation, Trait, Transform};
+use smol_str::SmolStr;
 use syntax::Span;
 
-use super::{Read, Reader, Written};
+use super::{Read, Reader, Stop, Written};
 use crate::{Op, Value, counted};
 
 /// The slot of operands and types that are listed without regard to groups.
@@ -22,6 +23,11 @@ impl Reader<'_> {
         self.operand_types.sort_by_key(|(slot, _)| *slot);
         self.result_types.sort_by_key(|(slot, _)| *slot);
         self.op.regions.sort_by_key(|region| region.slot);
+        // A format may list `operands` and then the types of some of their groups.
+        let types_groups = self.typed_slots.iter().any(|(is_result, slot)| !is_result && *slot != ALL);
+        if let Some(def) = self.op.def().filter(|_| types_groups) {
+            crate::verify::assign_slots(&mut self.op, def, has_ungrouped).map_err(Stop::Fault)?;
+        }
         for index in 0..self.typed_slots.len() {
             if let (false, slot) = self.typed_slots[index] {
                 self.type_operands(slot)?;
@@ -50,9 +56,7 @@ impl Reader<'_> {
             }
         }
         // Where the counts do not fit, the check of the op says so.
-        self.op.has_slots =
-            crate::verify::assign_slots(&mut self.op, def, |values| values.iter().any(|value| value.slot == ALL))
-                .is_ok();
+        self.op.has_slots = crate::verify::assign_slots(&mut self.op, def, has_ungrouped).is_ok();
         if self.op.has_slots {
             imply_types(&mut self.op, def, self.last_attr_type);
         }
@@ -71,6 +75,10 @@ impl Reader<'_> {
         }
         Ok(())
     }
+}
+
+fn has_ungrouped(values: &[Value]) -> bool {
+    values.iter().any(|value| value.slot == ALL)
 }
 
 fn is_untyped(value: &Value) -> bool {
@@ -121,6 +129,21 @@ fn imply_types(op: &mut Op<'_>, def: &OpDef, attr_type_span: Option<Span>) {
                     if let Some(Written { ty, span }) = type_of(op, from) {
                         let derived: Type = transform.apply(&ty);
                         give_to(op, to, &Written { ty: derived, span: span.filter(|_| *transform == Transform::Same) });
+                    }
+                }
+                Relation::Pairwise(names) => {
+                    let types_of = |name: &SmolStr| {
+                        let types = op.operands_of(name).iter().chain(op.results_of(name)).map(written);
+                        types.collect::<Option<Vec<_>>>().filter(|types| !types.is_empty())
+                    };
+                    let sources = names.iter().find_map(types_of).unwrap_or_default();
+                    for name in names {
+                        for (values, slot) in
+                            [(&mut op.operands, def.operand_slot(name)), (&mut op.results, def.result_slot(name))]
+                        {
+                            let group = values.iter_mut().filter(|value| Some(value.slot.into()) == slot);
+                            group.zip(&sources).for_each(|(value, source)| give(value, source));
+                        }
                     }
                 }
                 Relation::Match(..) => {}

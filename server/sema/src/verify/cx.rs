@@ -68,6 +68,10 @@ impl<'a> Cx<'a> {
         self.outcome.wants_declared_pass = true;
     }
 
+    pub(super) fn tells_apart(&self, a: &Type, b: &Type) -> bool {
+        self.surroundings.registry().tells_apart(a, b)
+    }
+
     pub fn has_findings(&self) -> bool {
         !self.outcome.findings.is_empty()
     }
@@ -205,7 +209,7 @@ impl<'a> Cx<'a> {
 
     /// Demands that a value have exactly this type. `reason` says what has it: "the function returns".
     pub fn require_type(&mut self, constraint: Constraint, value: &Value, ty: &Type, reason: &str) -> Option<()> {
-        self.require(constraint, !value.ty.differs(ty), value.at(), || {
+        self.require(constraint, !self.tells_apart(&value.ty, ty), value.at(), || {
             format!("{value} is {}, but {reason} {ty}", value.ty)
         })
     }
@@ -223,7 +227,8 @@ impl<'a> Cx<'a> {
         self.require(constraint, passed.len() == receivers.len(), at, || {
             format!("this passes {}, but {receiver} has {}", counted(passed.len(), "value"), receivers.len())
         })?;
-        let wrong: Vec<_> = passed.iter().zip(receivers).filter(|(value, other)| value.ty.differs(&other.ty)).collect();
+        let wrong: Vec<_> =
+            passed.iter().zip(receivers).filter(|(value, other)| self.tells_apart(&value.ty, &other.ty)).collect();
         let Some(&(value, other)) = wrong.first() else { return Some(()) };
         let finding =
             self.report(constraint, value.at(), format!("{value} is {}, but {receiver} has {}", value.ty, other.ty));

@@ -42,7 +42,8 @@ pub(crate) fn assign_slots(op: &mut Op<'_>, def: &OpDef, needs: fn(&[Value]) -> 
             continue;
         }
         let segments = def.has(sized).then(|| names.iter().find_map(|name| op.ints(name))).flatten();
-        let is_ambiguous = def.has(sized) && op.is_generic;
+        // Sizes that are left out are 0.
+        let is_ambiguous = def.has(sized) && op.is_generic && (!values.is_empty() || op.written(names[0]).is_some());
         let sizes = group_sizes(defs, values.len(), segments, is_ambiguous, noun);
         let sizes = sizes.map_err(|demand| Finding::new(codes::COUNT, op.span, format!("{} {demand}", op.name)))?;
         let slots = sizes.iter().zip(0..).flat_map(|(&size, slot)| std::iter::repeat_n(slot, size));
@@ -175,6 +176,8 @@ fn attributes(op: &Op<'_>, def: &OpDef, advice: &mut Vec<Finding>) -> Checked {
     let mut has_strangers = false;
     for attr in &op.attrs {
         match def.attribute(&attr.name) {
+            // Parsers in C++ turn lists of strings into enum cases.
+            Some(_) if !op.is_generic && def.elements.is_none() && is_list_of_strings(&attr.value) => {}
             Some(declared) => attribute(attr, declared)?,
             None => has_strangers = true,
         }
@@ -187,6 +190,10 @@ fn attributes(op: &Op<'_>, def: &OpDef, advice: &mut Vec<Finding>) -> Checked {
         }
     }
     Ok(())
+}
+
+fn is_list_of_strings(attr: &Attr) -> bool {
+    attr.as_array().is_some_and(|members| members.first().is_some_and(|first| first.as_str().is_some()))
 }
 
 fn attribute(attr: &NamedAttr, declared: &AttrDef) -> Checked {

@@ -1,11 +1,12 @@
 //! What an op's definition demands of several operands and results together. This infers results too.
 
-use ir::{Dim, Type};
+use ir::{Dim, Type, TypeKind};
+use itertools::Itertools;
 use ods::{Aspect, Relation, Trait, Transform};
 use smol_str::SmolStr;
 
 use super::Cx;
-use crate::codes::MISMATCH;
+use crate::codes::{MISMATCH, TERMINATOR};
 use crate::{Op, Severity, Value};
 
 pub(super) fn check(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
@@ -22,7 +23,14 @@ pub(super) fn check(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         check_relation(relation, op, cx);
         (cx.outcome.findings.len() == before).then_some(())?;
     }
-    Some(())
+    own_terminator(op, def.implicit_terminator.as_ref().filter(|name| !name.is_empty())?, cx)
+}
+
+/// Custom syntax adds the terminator where a block has none.
+fn own_terminator(op: &Op<'_>, name: &SmolStr, cx: &mut Cx<'_>) -> Option<()> {
+    let mut exits = op.regions.iter().flat_map(|region| &region.exits);
+    let other = exits.find(|exit| exit.is_terminator == Some(true) && exit.name != *name && exit.operands.is_some())?;
+    cx.fail(TERMINATOR, other.span, format!("a block of {} ends with {name}, not {}", op.name, other.name))
 }
 
 fn check_trait(known: Trait, op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
@@ -30,6 +38,9 @@ fn check_trait(known: Trait, op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let results = || 0..op.results.len();
     match known {
         Trait::SameOperandsAndResultType => {
+            // A dialect's type may be shaped, and then a `?` fits any size.
+            let is_static = |value: &&Value| matches!(value.ty.kind(), TypeKind::Dialect { body, .. } if body.iter().all(|body| !body.contains('?')));
+            same_dialect_type(operands().chain(&op.results).filter(is_static), cx)?;
             same(Aspect::Element, operands(), results(), cx)?;
             same(Aspect::Shape, operands(), results(), cx)
         }
@@ -82,11 +93,20 @@ fn elementwise(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     same(Aspect::Shape, op.operands.iter().filter(is_container), 0..op.results.len(), cx)
 }
 
-fn same<'v>(
+fn same_dialect_type<'v>(values: impl Iterator<Item = &'v Value>, cx: &mut Cx<'_>) -> Option<()> {
+    let mut values = values.filter(|value| matches!(value.ty.kind(), TypeKind::Dialect { .. }));
+    let Some(first) = values.next() else { return Some(()) };
+    match values.find(|value| cx.tells_apart(&value.ty, &first.ty)) {
+        Some(other) => cx.require_type(MISMATCH, other, &first.ty, &format!("must have the type of {first},")),
+        None => Some(()),
+    }
+}
+
+fn same<'v, 'a: 'v>(
     aspect: Aspect,
     inputs: impl Iterator<Item = &'v Value> + Clone,
     results: impl Iterator<Item = usize> + Clone,
-    cx: &mut Cx<'_>,
+    cx: &mut Cx<'a>,
 ) -> Option<()> {
     let op = cx.op;
     let first = inputs.clone().next()?;
@@ -95,6 +115,7 @@ fn same<'v>(
             if let Some(other) = inputs.clone().find(|value| value.ty.differs(&first.ty)) {
                 return cx.require_type(MISMATCH, other, &first.ty, &format!("must have the type of {first},"));
             }
+            same_dialect_type(inputs.clone().chain(results.clone().map(|index| &op.results[index])), cx)?;
             for index in results.clone() {
                 cx.result_type(MISMATCH, index, &first.ty);
             }
@@ -163,6 +184,13 @@ fn check_relation(relation: &Relation, op: &Op<'_>, cx: &mut Cx<'_>) -> Option<(
                 return same(*aspect, inputs, results_named(names), cx);
             }
             same(*aspect, results_named(names).map(|index| &op.results[index]), 0..0, cx)
+        }
+        Relation::Pairwise(names) => {
+            let group =
+                |name: &str| if op.operands_of(name).is_empty() { op.results_of(name) } else { op.operands_of(name) };
+            names.iter().tuple_windows().try_for_each(|(from, to)| {
+                cx.require_passes(MISMATCH, group(from), op.span, group(to), &format!("`{to}`"))
+            })
         }
         Relation::Derived { from, to, transform } => {
             let attr = typed_attr(from);
