@@ -1,17 +1,19 @@
 //! Ops on data that has one scale for each block of its last axis.
 
 use ir::{Dim, Shape};
-use sema::{Behaviour, Cx, Op, Value};
+use sema::{Behaviour, Cx, Op, Value, codes};
 
 use super::elements::{self, Domain};
-use super::ranks;
+use super::lists::List;
+use super::reshape::NEW_SHAPE;
+use super::{NHWC, convolution, ranks};
 
 sema::constraints! {
     /// The last axis of the data is whole blocks, and the scales have the shape of the data with one entry a block.
     BLOCKS = "tosa.block_scaled/blocks", Error;
     /// The operands of a product have the same channels, and the second has the batch of the first or 1.
     SIZES = "tosa.block_scaled/sizes", Error;
-    /// A cast keeps the shape of the data. A product has the batch and the rows of both operands.
+    /// A cast keeps the shape of the data, and a reshape gives the new one. A product has the rows of both operands.
     RESULT_SHAPE = "tosa.block_scaled/result-shape", Error;
 }
 
@@ -20,6 +22,8 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["cast_to_block_scaled"], cast_to);
     dialect.rule(&["cast_from_block_scaled"], cast_from);
     dialect.rule(&["matmul_t_block_scaled"], product);
+    dialect.rule(&["conv2d_block_scaled"], convolution);
+    dialect.rule(&["reshape_block_scaled"], reshape);
 }
 
 fn block_size(op: &Op<'_>) -> Option<i64> {
@@ -94,5 +98,55 @@ fn product(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     cx.result_shape(RESULT_SHAPE, 0, [batch, left[1].named(a), right[1].named(b)])
         .axis_names(&["N", "H", "W"])
         .unverified_axes(left[0].is_unknown().then_some(0));
+    Some(())
+}
+
+fn convolution(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let tensors @ [input, input_scale, weight, weight_scale] = op.operands.first_chunk()?;
+    ranks::require(cx, 4, tensors)?;
+    elements::require_alike(cx, true, input, weight)?;
+    elements::keep(op, cx, true, op.operand("bias")?);
+    cx.same_size(SIZES, &input.dim(3), &weight.dim(3), weight.at(), || {
+        format!("the channels of {input} and {weight}")
+    })?;
+    let [_, weights] = [(input, input_scale), (weight, weight_scale)]
+        .map(|(data, scale)| scaled_shape(op, cx, data, scale, (0..4).map(|axis| data.dim(axis)).collect()));
+    let weights = weights.filter(|_| !cx.has_findings())?;
+    let sizes = convolution::slide(op, cx, NHWC, |axis| weights[axis].clone())?;
+    convolution::result(op, cx, NHWC, sizes, weights[0].named("filters"))
+}
+
+/// Checks a list that is one tensor, or data and its scales, with a result for each.
+pub(super) fn tensor_list<'v>(op: &Op<'_>, cx: &mut Cx<'_>, list: &'v [Value]) -> Option<&'v [Value]> {
+    let wanted = if block_size(op).is_some_and(|size| size != 1) { 2 } else { 1 };
+    cx.require(codes::COUNT, list.len() == wanted && op.results.len() == wanted, op.span, || {
+        let what = if wanted == 2 { "data and scales" } else { "one tensor" };
+        format!("with this block size, {} takes and gives {what}", op.name)
+    })?;
+    if let [data, scale] = list
+        && let Some(shape) = data.shape().filter(|shape| !shape.is_empty())
+    {
+        scaled_shape(op, cx, data, scale, shape)?;
+    }
+    Some(list)
+}
+
+fn reshape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let (list, target) = (tensor_list(op, cx, op.operands_of("input"))?, List::named(op, "new_value_shape")?);
+    for (index, value) in list.iter().enumerate() {
+        cx.result_element(elements::RESULT_ELEMENT, index, value.element());
+    }
+    let input = list.first()?.shape();
+    let is_verified = input.is_some() && target.is_constant() && op.result()?.ty.has_static_shape();
+    let shape = crate::shared::reshape::resolve(
+        cx,
+        NEW_SHAPE.error_if(is_verified),
+        input.as_deref(),
+        &target.values,
+        target.at,
+    )?;
+    cx.result_shape(RESULT_SHAPE.error_if(is_verified), 0, &shape);
+    let scales = scale_shape(op, cx, op.result().filter(|_| list.len() == 2 && input.is_some())?, &shape)?;
+    cx.result_shape(RESULT_SHAPE.error_if(is_verified), 1, scales);
     Some(())
 }

@@ -4,8 +4,9 @@ use ir::{Dim, Shape};
 use sema::{Behaviour, Cx, Op, Value};
 
 use super::elements::{self, ELEMENT, stored};
-use super::releases::{CURRENT, is_current};
-use super::{NHWC, declared_size, ranks, windows};
+use super::releases::{is_current, is_newest};
+use super::windows::{self, Slid, Windows};
+use super::{NHWC, declared_size, ranks};
 use crate::shared::window::Window;
 
 sema::constraints! {
@@ -33,7 +34,7 @@ fn convolution(op: &Op<'_>, cx: &mut Cx<'_>, names: &'static [&'static str]) -> 
     let [input, weight] = operands(op, cx, names.len(), true)?;
     let last = names.len() - 1;
     same_channels(cx, &input.dim(last), weight, last);
-    let sizes = slide(op, cx, input, names, |axis| weight.dim(axis))?;
+    let sizes = slide(op, cx, names, |axis| weight.dim(axis))?;
     result(op, cx, names, sizes, weight.dim(0).named("filters"))
 }
 
@@ -41,7 +42,7 @@ fn convolution(op: &Op<'_>, cx: &mut Cx<'_>, names: &'static [&'static str]) -> 
 fn depthwise(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, weight] = operands(op, cx, 4, true)?;
     let channels = same_channels(cx, &input.dim(3), weight, 2);
-    let sizes = slide(op, cx, input, NHWC, |axis| weight.dim(axis - 1))?;
+    let sizes = slide(op, cx, NHWC, |axis| weight.dim(axis - 1))?;
     result(op, cx, NHWC, sizes, channels.named("channels") * weight.dim(3).named("multiplier"))
 }
 
@@ -67,13 +68,13 @@ fn transposed(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         }
         sizes.push(size);
     }
-    result(op, cx, NHWC, sizes, weight.dim(0).named("filters"))
+    result(op, cx, NHWC, (sizes, None), weight.dim(0).named("filters"))
 }
 
 fn fully_connected(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, weight] = operands(op, cx, 2, true)?;
     same_channels(cx, &input.dim(1), weight, 1);
-    result(op, cx, &["N", "C"], Shape::new(), weight.dim(0).named("filters"))
+    result(op, cx, &["N", "C"], (Shape::new(), None), weight.dim(0).named("filters"))
 }
 
 /// Checks ranks and element types, and gives the input and the weight.
@@ -94,12 +95,9 @@ fn operands<'a>(op: &'a Op<'_>, cx: &mut Cx<'_>, rank: usize, is_verified: bool)
     if let Some([input_zero, weight_zero]) = op.operands.get(3..).and_then(<[Value]>::first_chunk) {
         elements::require_zero_point(cx, input_zero, input)?;
         elements::require_zero_point(cx, weight_zero, weight)?;
-        // Later releases also sum floats of 8 bits in f32.
-        let allowed = if is_f8(&element) && cx.release() == Some(CURRENT) && !op.is_generic {
-            &["f16"]
-        } else {
-            elements::accumulators(&element)
-        };
+        // LLVM 22 holds only this float of 8 bits to f16, and the generic form may be that of a later release.
+        let is_narrow = element.float().is_some_and(|kind| kind.name == "f8E5M2") && !is_newest(cx) && !op.is_generic;
+        let allowed = if is_narrow { &["f16"] } else { elements::accumulators(&element) };
         elements::require_accumulator(op, cx, input, allowed)?;
     } else if is_verified {
         cx.require(ranks::RANK, input.ty.rank().is_some(), input.at(), || {
@@ -139,19 +137,25 @@ fn same_channels(cx: &mut Cx<'_>, channels: &Dim, weight: &Value, axis: usize) -
     cx.same_size(CHANNELS, channels, &weight.dim(axis), weight.at(), what).unwrap_or_else(|| weight.dim(axis))
 }
 
-fn slide(op: &Op<'_>, cx: &mut Cx<'_>, input: &Value, names: &[&str], kernel: impl Fn(usize) -> Dim) -> Option<Shape> {
+pub(super) fn slide(op: &Op<'_>, cx: &mut Cx<'_>, names: &[&str], kernel: impl Fn(usize) -> Dim) -> Option<Slid> {
     let amounts = windows::at_least(op, cx, "pad", 0)?;
     let strides = windows::at_least(op, cx, "stride", 1)?;
     let dilations = windows::at_least(op, cx, "dilation", 1)?;
-    let size = |(axis, (&stride, &dilation)): (usize, (&i64, &i64))| {
-        let window = Window { kernel: kernel(axis), stride, dilation, padding: windows::padding(&amounts, axis - 1)? };
-        windows::slide(op, cx, input, axis, names, &window)
+    let window = |(axis, (&stride, &dilation)): (usize, (&i64, &i64))| {
+        Some(Window { kernel: kernel(axis), stride, dilation, padding: windows::padding(&amounts, axis - 1)? })
     };
-    (1..).zip(strides.iter().zip(&dilations)).map(size).collect()
+    let windows = (1..).zip(strides.iter().zip(&dilations)).map(window).collect::<Option<Windows>>()?;
+    windows::slide(op, cx, names, &windows, |_| true)
 }
 
-fn result(op: &Op<'_>, cx: &mut Cx<'_>, names: &'static [&'static str], sizes: Shape, mut channels: Dim) -> Option<()> {
-    let [input, _, bias] = op.operands.first_chunk()?;
+pub(super) fn result(
+    op: &Op<'_>,
+    cx: &mut Cx<'_>,
+    names: &'static [&'static str],
+    (sizes, fix): Slid,
+    mut channels: Dim,
+) -> Option<()> {
+    let (input, bias) = (op.operands.first()?, op.operand("bias")?);
     let (last, biases, is_current) = (names.len() - 1, bias.dim(0), is_current(cx));
     // The verifier holds only the bias against the channels of the result.
     let is_verified = is_current && biases.differs(1) && biases.differs(declared_size(op, last));
@@ -166,6 +170,9 @@ fn result(op: &Op<'_>, cx: &mut Cx<'_>, names: &'static [&'static str], sizes: S
     }
     let shape = [input.dim(0).named("input")].into_iter().chain(sizes).chain([channels]);
     let unverified = [0].into_iter().chain((!is_verified).then_some(last));
-    cx.result_shape(RESULT_SHAPE.error_if(is_current), 0, shape).axis_names(names).unverified_axes(unverified);
+    cx.result_shape(RESULT_SHAPE.error_if(is_current), 0, shape)
+        .axis_names(names)
+        .unverified_axes(unverified)
+        .or_fix(fix);
     Some(())
 }

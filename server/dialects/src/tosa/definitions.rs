@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ods::{AttrClass, OpDef, Predicate, Trait};
+use ods::{AttrClass, AttrDef, Measure, OpDef, Predicate, Trait};
 
 use super::shapes::SHAPE;
 
@@ -19,6 +19,7 @@ pub(super) fn amend(def: &mut OpDef) {
     def.relations.clear();
     def.traits.retain(|known| !COVERED.contains(known));
     admit_quoted_cases(def);
+    admit_newest(def);
     for value in def.operands.iter_mut().chain(&mut def.results) {
         name_own_types(Arc::make_mut(&mut value.predicate), SHAPE);
     }
@@ -44,5 +45,27 @@ fn admit_quoted_cases(def: &mut OpDef) {
             let either = vec![(*attribute.predicate).clone(), Predicate::Attr(AttrClass::String)];
             attribute.predicate = Arc::new(Predicate::Any(either));
         }
+    }
+}
+
+/// What LLVM 24 adds to ops that keep their operands.
+fn admit_newest(def: &mut OpDef) {
+    match def.name.as_str() {
+        "tosa.cast" => {
+            def.attributes.push(AttrDef { name: "input_unsigned".into(), optional: true, ..AttrDef::default() })
+        }
+        "tosa.matmul" if def.operands.len() == 4 => {
+            let matrices = def.operands.iter_mut().take(2).chain(&mut def.results);
+            matrices.for_each(|value| leave_rank_to_rule(Arc::make_mut(&mut value.predicate)));
+        }
+        _ => {}
+    }
+}
+
+fn leave_rank_to_rule(predicate: &mut Predicate) {
+    match predicate {
+        Predicate::Within(Measure::Rank, ..) => *predicate = Predicate::True,
+        Predicate::All(parts) | Predicate::Any(parts) => parts.iter_mut().for_each(leave_rank_to_rule),
+        _ => {}
     }
 }

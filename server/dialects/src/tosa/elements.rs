@@ -4,7 +4,7 @@ use ir::{Scalar, Type, TypeKind};
 use itertools::Itertools;
 use sema::{Cx, Op, Value};
 
-use super::releases::is_current;
+use super::releases::{is_current, is_newest};
 
 sema::constraints! {
     /// Operands have the element types that the op is defined for, and agree in them where it says so.
@@ -113,9 +113,11 @@ pub(super) fn require_accumulator(op: &Op<'_>, cx: &mut Cx<'_>, input: &Value, a
     let at = op.attr_span("acc_type");
     let message = format!("{} accumulates in {}, not {own}", input.element(), allowed.iter().join(" or "));
     let edit = vec![(at, (*usual).to_owned())];
-    cx.report(ACCUMULATOR, at, message)
-        .fix(sema::Fix::edit(sema::Safety::Suggestion, format!("Accumulate in {usual}"), edit))
-        .stop()
+    // LLVM 24 leaves this to its validation pass.
+    let constraint = ACCUMULATOR.error_if(!is_newest(cx));
+    let finding = cx.report(constraint, at, message);
+    finding.fix(sema::Fix::edit(sema::Safety::Suggestion, format!("Accumulate in {usual}"), edit));
+    (constraint.severity != sema::Severity::Error).then_some(())
 }
 
 /// Demands the shape `1` of a zero point, a shift or a fill value.

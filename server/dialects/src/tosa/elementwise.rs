@@ -5,7 +5,7 @@ use sema::{Behaviour, Cx, Op, Value};
 
 use super::elements::{self, Domain, ELEMENT, RESULT_ELEMENT, stored};
 use super::ranks;
-use super::releases::is_current;
+use super::releases::{is_current, is_newest};
 
 sema::constraints! {
     /// On each axis, the sizes of the operands are equal or 1.
@@ -147,7 +147,8 @@ fn mul(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let is_current = is_current(cx);
     // A product of integers may be wider than its factors.
     let widths = stored(a).int_width().zip(stored(op.result()?).int_width());
-    let is_verified = is_current || op.result()?.element().quantized().is_none();
+    let is_quantized = |value: &Value| value.element().quantized().is_some();
+    let is_verified = is_current || !is_quantized(op.result()?) || !factors.iter().any(is_quantized);
     elements::require_alike(cx, is_verified, a, b)?;
     if widths.is_none_or(|(factor, product)| product < factor) {
         elements::keep(op, cx, is_verified, a);
@@ -191,11 +192,7 @@ fn clamp(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     if !is_current(cx) {
         elements::keep(op, cx, true, input);
         broadcast(op, &op.operands, cx);
-        let names = if element.is_float() { ["min_fp", "max_fp"] } else { ["min_int", "max_int"] };
-        if element.is_float() {
-            return ordered_bounds(op, cx, false, names, |bound| Some(bound.as_scalar()?.float()));
-        }
-        return ordered_bounds(op, cx, false, names, Attr::as_int);
+        return old_bounds(op, cx, &element);
     }
     unary(op, cx);
     let names = ["min_val", "max_val"];
@@ -214,6 +211,19 @@ fn clamp(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         return ordered_bounds(op, cx, true, names, |bound| Some(round(bound.as_scalar()?.float())));
     }
     ordered_bounds(op, cx, true, names, integer_bound)
+}
+
+/// LLVM 19 has bounds for integers, and bounds for floats that may be wider than the elements.
+fn old_bounds(op: &Op<'_>, cx: &mut Cx<'_>, element: &Type) -> Option<()> {
+    if !element.is_float() {
+        return ordered_bounds(op, cx, false, ["min_int", "max_int"], Attr::as_int);
+    }
+    let (lower, upper) = (op.attr("min_fp")?.ty()?, op.attr("max_fp")?.ty()?);
+    let fits = lower == upper && (upper == element || upper.bit_width() > element.bit_width());
+    cx.require(BOUNDS, fits, op.attr_span("max_fp"), || {
+        format!("`min_fp` and `max_fp` must both be of {element} or of one wider type, not {lower} and {upper}")
+    })?;
+    ordered_bounds(op, cx, false, ["min_fp", "max_fp"], |bound| Some(bound.as_scalar()?.float()))
 }
 
 /// The number that the bits of an attribute stand for: `255 : i8` is -1.
@@ -239,8 +249,13 @@ fn ordered_bounds<T: PartialOrd + std::fmt::Display>(
 }
 
 fn cast(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let is_current = is_current(cx);
-    keep_shape(cx, is_current, op.operands.first()?)
+    let (input, is_current) = (op.operands.first()?, is_current(cx));
+    let may_be_unsigned = !input.element().is_float() && !input.element().is_int(1);
+    let is_wrong = !may_be_unsigned && op.flag("input_unsigned") && is_newest(cx);
+    cx.require(ELEMENT, !is_wrong, input.at(), || {
+        format!("`input_unsigned` needs an input of integers, not {}", input.element())
+    })?;
+    keep_shape(cx, is_current, input)
 }
 
 fn identity(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

@@ -4,7 +4,7 @@ use sema::{Behaviour, Cx, Op, Value};
 
 use super::elements::{self, Domain, stored};
 use super::releases::is_current;
-use super::{elementwise, ranks};
+use super::{block_scaled, elementwise, ranks};
 
 sema::constraints! {
     /// The operands agree in their batch, index and channel sizes.
@@ -20,6 +20,7 @@ sema::constraints! {
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.rule(&["gather"], gather);
+    dialect.rule(&["row_gather", "row_gather_block_scaled"], row_gather);
     dialect.rule(&["scatter"], scatter);
     dialect.rule(&["table"], table);
 }
@@ -56,6 +57,25 @@ fn gather(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     check_indices(cx, values, indices);
     let shape = [batch, indices.dim(1).named(indices), values.dim(2).named(values)];
     cx.result_shape(RESULT_SHAPE.error_if(is_current), 0, shape).axis_names(&["N", "W", "C"]);
+    Some(())
+}
+
+/// The values are one tensor, or data and its scales.
+fn row_gather(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let (indices, row_count) = (op.operand("indices")?, op.operand("row_count")?);
+    let all_values = block_scaled::tensor_list(op, cx, op.operands_of("values"))?;
+    ranks::require(cx, 3, all_values)?;
+    ranks::require(cx, 2, [indices])?;
+    elements::require_single(cx, row_count)?;
+    let rows = row_count.int();
+    cx.require(INDEX, !rows.is_below(1), row_count.span, || format!("`row_count` must be positive, not {rows}"))?;
+    check_indices(cx, all_values.first()?, indices);
+    for (index, values) in all_values.iter().enumerate() {
+        let batch = common_size(cx, 0, "batch sizes", &[values, indices])?;
+        let shape = [batch, indices.dim(1).named(indices) * rows.named("row_count"), values.dim(2).named(values)];
+        cx.result_element(elements::RESULT_ELEMENT, index, values.element());
+        cx.result_shape(RESULT_SHAPE, index, shape).axis_names(&["N", "W", "C"]);
+    }
     Some(())
 }
 

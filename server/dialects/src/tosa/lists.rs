@@ -17,7 +17,15 @@ pub(super) struct List<'a> {
 impl<'a> List<'a> {
     /// The operand at this position, or else the attribute of this name.
     pub fn of(op: &'a Op<'_>, position: usize, name: &'static str) -> Option<List<'a>> {
-        let operand = op.operands.get(position);
+        List::new(op, op.operands.get(position), name)
+    }
+
+    /// The operand or the attribute of this name.
+    pub fn named(op: &'a Op<'_>, name: &'static str) -> Option<List<'a>> {
+        List::new(op, op.operand(name), name)
+    }
+
+    fn new(op: &Op<'_>, operand: Option<&'a Value>, name: &'static str) -> Option<List<'a>> {
         let mut values: Shape = match operand {
             Some(operand) => shapes::contents(operand)?,
             None => op.ints(name)?.into_iter().map(Dim::from).collect(),
@@ -60,7 +68,11 @@ impl<'a> List<'a> {
         match self.operand {
             Some(operand) => Fix::constant(title, op, operand, values),
             None if values.is_empty() => None,
-            None => Some(Fix::edit(Safety::Suggestion, title, vec![(self.at, format!("array<i64: {listed}>"))])),
+            None => {
+                let written =
+                    if op.has_keyword_attrs { format!("[{listed}]") } else { format!("array<i64: {listed}>") };
+                Some(Fix::edit(Safety::Suggestion, title, vec![(self.at, written)]))
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! TOSA as LLVM 19, 22 and 24 write it.
 //!
-//! Releases name operands differently, so rules take them by position.
+//! Releases name operands differently, so rules take them by position. The table of LLVM 24 is written by hand, and
+//! holds only the ops that it adds.
 
 mod block_scaled;
 mod constants;
@@ -30,8 +31,11 @@ mod writing;
 
 use sema::{Behaviour, Cx, DialectSpec, Op};
 
-pub const DIALECT: DialectSpec =
-    DialectSpec { name: "tosa", tables: &[include_str!("table.json"), include_str!("table.llvm19.json")], install };
+pub const DIALECT: DialectSpec = DialectSpec {
+    name: "tosa",
+    tables: &[include_str!("table.json"), include_str!("table.llvm19.json"), include_str!("table.llvm24.json")],
+    install,
+};
 
 const NHWC: &[&str] = &["N", "H", "W", "C"];
 
@@ -70,6 +74,7 @@ fn install(dialect: &mut Behaviour) {
 }
 
 fn common_rule(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    shapes::require_natural_length(op, cx);
     shapes::require_resolvable(op, cx);
     releases::check_spelling(op, cx)
 }

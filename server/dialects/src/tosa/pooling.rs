@@ -1,11 +1,11 @@
 //! Pools.
 
-use ir::Shape;
 use sema::{Behaviour, Cx, Op, Value};
 
-use super::elements::{self, stored};
+use super::elements::{self, ELEMENT, stored};
 use super::releases::is_current;
-use super::{NHWC, ranks, windows};
+use super::windows::{self, Windows};
+use super::{NHWC, ranks};
 use crate::shared::window::Window;
 
 sema::constraints! {
@@ -15,8 +15,8 @@ sema::constraints! {
 
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
-    dialect.rule(&["avg_pool2d"], average);
-    dialect.rule(&["max_pool2d"], maximum);
+    dialect.rule(&["avg_pool2d", "avg_pool2d_adaptive"], average);
+    dialect.rule(&["max_pool2d", "max_pool2d_adaptive"], maximum);
 }
 
 fn maximum(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
@@ -36,6 +36,10 @@ fn average(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         is_verified = elements::are_stored_differently(output_zero, result);
         elements::require_zero_point(cx, input_zero, input)?;
         elements::require_zero_point(cx, output_zero, if is_verified { input } else { result })?;
+    } else {
+        cx.require(ELEMENT, elements::is_among(input, &["f32", "f16", "bf16", "i8", "i16"]), input.at(), || {
+            format!("in LLVM 19, {} takes f32, f16, bf16, i8 or i16, not {element}", op.name)
+        })?;
     }
     elements::keep(op, cx, is_verified, input);
     pool(op, cx, input)
@@ -47,18 +51,18 @@ fn pool(op: &Op<'_>, cx: &mut Cx<'_>, input: &Value) -> Option<()> {
     let strides = windows::at_least(op, cx, "stride", 1)?;
     let amounts = windows::at_least(op, cx, "pad", 0)?;
     let is_current = is_current(cx);
-    let mut sides = amounts.iter().zip(kernel.iter().flat_map(|size| [size, size]));
-    if let Some((amount, size)) = sides.find(|(amount, size)| amount >= size) {
+    let sizes = || kernel.iter().flat_map(|size| [size, size]);
+    if let Some((amount, size)) = amounts.iter().zip(sizes()).find(|(amount, size)| amount >= size) {
         let message = format!("`pad` has {amount}, which must be less than the kernel's size on that axis, {size}");
-        return cx.fail(windows::ATTRIBUTE.error_if(is_current), op.attr_span("pad"), message);
+        return cx.fail(windows::ATTRIBUTE.error_if(is_current), windows::span_of(op, "pad"), message);
     }
-    let mut shape = Shape::from_iter([input.dim(0).named("input")]);
-    for (axis, (&kernel, &stride)) in (1..).zip(kernel.iter().zip(&strides)) {
-        let window =
-            Window { kernel: kernel.into(), stride, dilation: 1, padding: windows::padding(&amounts, axis - 1)? };
-        shape.push(windows::slide(op, cx, input, axis, NHWC, &window)?);
-    }
-    shape.push(input.dim(3).named("input"));
-    cx.result_shape(RESULT_SHAPE.error_if(is_current), 0, shape).axis_names(NHWC).unverified_axes([0, 3]);
+    let window = |(index, (&kernel, &stride)): (usize, (&i64, &i64))| {
+        Some(Window { kernel: kernel.into(), stride, dilation: 1, padding: windows::padding(&amounts, index)? })
+    };
+    let windows = kernel.iter().zip(&strides).enumerate().map(window).collect::<Option<Windows>>()?;
+    let fits_kernel = |amounts: &[i64]| amounts.iter().zip(sizes()).all(|(amount, size)| amount < size);
+    let (sizes, fix) = windows::slide(op, cx, NHWC, &windows, fits_kernel)?;
+    let shape = [input.dim(0).named("input")].into_iter().chain(sizes).chain([input.dim(3).named("input")]);
+    cx.result_shape(RESULT_SHAPE.error_if(is_current), 0, shape).axis_names(NHWC).unverified_axes([0, 3]).or_fix(fix);
     Some(())
 }

@@ -1,25 +1,33 @@
 //! Products of matrices.
 
-use sema::{Behaviour, Cx, Op};
+use ir::Shape;
+use sema::{Behaviour, Cx, Op, Value};
 
 use super::elements::{self, ELEMENT, stored};
 use super::ranks;
+use super::releases::is_newest;
+use crate::shared::operands::{ANY_RANK, rank_within, unknown_sizes};
 
 sema::constraints! {
-    /// The operands have one batch size, and the columns of the first are the rows of the second.
+    /// The columns of the first operand are the rows of the second. Batch sizes are equal, or since LLVM 24 broadcast.
     SIZES = "tosa.matmul/sizes", Warning;
     /// The result has the batch and the rows of the first operand, and the columns of the second.
-    RESULT_SHAPE = "tosa.matmul/result-shape", Warning;
+    RESULT_SHAPE = "tosa.matmul/result-shape", Error;
 }
 
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
-    dialect.rule(&["matmul"], matmul);
+    dialect.rule(&["matmul"], |op, cx| matmul(op, cx, false));
+    dialect.rule(&["matmul_t"], |op, cx| matmul(op, cx, true));
 }
 
-fn matmul(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let [a, b] = op.operands.first_chunk()?;
-    ranks::require(cx, 3, [a, b])?;
+fn matmul(op: &Op<'_>, cx: &mut Cx<'_>, is_transposed: bool) -> Option<()> {
+    let ([a, b], is_newest) = (op.operands.first_chunk()?, is_newest(cx));
+    let ranks = if is_newest { 2..=ANY_RANK } else { 3..=3 };
+    [a, b].into_iter().try_for_each(|value| rank_within(cx, ranks::RANK, value, ranks.clone()))?;
+    if !is_newest {
+        cx.result_shape(RESULT_SHAPE, 0, unknown_sizes(3));
+    }
     let element = stored(a);
     let zero_points = op.operands.get(2..).and_then(<[_]>::first_chunk);
     let is_quantized = [a, b].map(|value| value.element().quantized().is_some());
@@ -39,9 +47,23 @@ fn matmul(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     if !element.is_float() || elements::are_stored_differently(a, op.result()?) {
         elements::result_among(op, cx, false, elements::accumulators(&element));
     }
-    let batch = cx.same_size(SIZES, &a.dim(0), &b.dim(0), b.at(), || format!("the batch sizes of {a} and {b}"))?;
-    cx.same_size(SIZES, &a.dim(2), &b.dim(1), b.at(), || format!("the columns of {a} and the rows of {b}"))?;
-    cx.result_shape(RESULT_SHAPE, 0, [batch.named("batch"), a.dim(1).named(a), b.dim(2).named(b)])
-        .axis_names(&["N", "H", "W"]);
+    let matrices = |value: &Value| value.shape().or_else(|| (!is_newest).then(|| unknown_sizes(3)));
+    let (mut left, mut right) = (matrices(a)?, matrices(b)?);
+    let (summed, rows) = (left.pop()?, left.pop()?);
+    let (last, before) = (right.pop()?, right.pop()?);
+    let (inner, columns, role) = if is_transposed { (last, before, "columns") } else { (before, last, "rows") };
+    // `tosa.matmul` has the severities of LLVM 22 in every release.
+    let sizes = SIZES.error_if(is_transposed);
+    let mut shape = match is_newest {
+        true => cx.broadcast_shapes(sizes, &left, &right, b.at())?,
+        false => {
+            let what = || format!("the batch sizes of {a} and {b}");
+            Shape::from_iter([cx.same_size(sizes, left.first()?, right.first()?, b.at(), what)?.named("batch")])
+        }
+    };
+    cx.same_size(sizes, &summed, &inner, b.at(), || format!("the columns of {a} and the {role} of {b}"))?;
+    shape.extend([rows.named(a), columns.named(b)]);
+    let unverified = if is_transposed { 0 } else { shape.len() };
+    cx.result_shape(RESULT_SHAPE, 0, shape).axis_names(&["N", "H", "W"]).unverified_axes(0..unverified);
     Some(())
 }

@@ -23,7 +23,7 @@ pub(super) fn install(dialect: &mut Behaviour) {
         elements::require_domain(op, cx, op.operands.first()?, Domain::Booleans);
         reduce(op, cx)
     });
-    dialect.rule(&["argmax"], argmax);
+    dialect.rule(&["argmax", "argmin"], argmax);
 }
 
 /// The op's `axis`, as one of `tensor`.

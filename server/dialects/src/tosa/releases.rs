@@ -23,6 +23,14 @@ pub(super) fn is_current(cx: &mut Cx<'_>) -> bool {
     cx.release() != Some(OLD)
 }
 
+/// Whether the op may use what LLVM 24 adds. An op without attributes looks the same as in 22, so its section decides.
+pub(super) fn is_newest(cx: &mut Cx<'_>) -> bool {
+    match cx.release() {
+        Some(CURRENT) => cx.section_release().is_some_and(|(release, _)| release == NEWEST),
+        release => release == Some(NEWEST),
+    }
+}
+
 pub(super) fn release_of(op: &Op<'_>) -> Option<u32> {
     if op.has_keyword_attrs {
         return Some(NEWEST);

@@ -30,15 +30,15 @@ fn reshape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let given: Dim = target.values.iter().filter(|size| size.exceeds(0)).product();
     let is_rejected = match open.len() {
         2.. => target.is_constant(),
-        _ if target.values.iter().any(|size| size.is_below(-1)) => is_verified,
+        _ if target.values.iter().any(|size| size.is_below(-1)) => is_verified && (counts_differ || is_current(cx)),
         // The verifier does not see that the other sizes fail to divide the element count.
         1 => is_verified && (counts_differ || is_current(cx) && given.exceeds(input.element_count())),
-        0 => is_verified,
+        0 => is_verified && (counts_differ || is_current(cx)),
     };
     let contradicts_result = is_verified
         && result.ty.sizes().is_some_and(|sizes| {
             sizes.len() != target.values.len()
-                || target.values.iter().zip(sizes).any(|(size, declared)| size.at_least(0) && size.differs(*declared))
+                || target.values.iter().zip(sizes).any(|(size, declared)| !size.is(-1) && size.differs(*declared))
         });
     let fix = target.change(op, "the new shape", || target_for_result(input, result));
     let constraint = NEW_SHAPE.error_if(is_rejected || contradicts_result);

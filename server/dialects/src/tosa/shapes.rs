@@ -11,7 +11,7 @@ sema::constraints! {
     RESOLVABLE = "tosa.shape/resolvable", Error;
     /// The `N` of `!tosa.shape<N>` is the number of sizes that the op takes or gives.
     LENGTH = "tosa.shape/length", Error;
-    /// Arithmetic on shapes stays within its domain: no division by zero, and no slice beyond the end.
+    /// Arithmetic on shapes stays within its domain: no division by zero, no slice beyond the end, no false assertion.
     DOMAIN = "tosa.shape/domain", Error;
 }
 
@@ -21,6 +21,7 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.rule(&["const_shape"], constant);
     dialect.rule(&["dim"], dim);
+    dialect.rule(&["assert_equal_shape"], assert_equal);
     dialect.rule(&["concat_shape"], concat);
     dialect.rule(&["slice_shape"], slice);
     dialect.rule(&["add_shape"], |op, cx| pairwise(op, cx, |a, b| a + b));
@@ -49,6 +50,12 @@ fn length(value: &Value) -> Option<usize> {
 /// The integers of a shape or of a small tensor.
 pub(super) fn contents(value: &Value) -> Option<Shape> {
     value.ints().map(Shape::from_vec).or_else(|| Some(Shape::from_elem(Dim::UNKNOWN, length(value)?)))
+}
+
+pub(super) fn require_natural_length(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let is_negative = |value: &&Value| value.ty.dialect_body(SHAPE).is_some_and(|length| length.starts_with('-'));
+    let value = op.operands.iter().chain(&op.results).find(is_negative)?;
+    cx.fail(LENGTH, value.at(), format!("the length of a shape is 0 or more, so there is no {}", value.ty))
 }
 
 pub(super) fn require_resolvable(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
@@ -125,12 +132,29 @@ fn slice(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     Some(())
 }
 
-fn pairwise(op: &Op<'_>, cx: &mut Cx<'_>, combine: fn(&Dim, &Dim) -> Dim) -> Option<()> {
+fn assert_equal(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [a, b] = op.operands.first_chunk()?;
+    let (left, right) = equally_long(cx, a, b)?;
+    if op.flag("allow_broadcast") {
+        return cx.broadcast_shapes(DOMAIN.warning(), &left, &right, b.span).map(drop);
+    }
+    left.iter().zip(&right).enumerate().try_for_each(|(axis, (left, right))| {
+        cx.same_size(DOMAIN.warning(), left, right, b.span, || format!("the sizes of {a} and {b} on axis {axis}"))
+            .map(drop)
+    })
+}
+
+fn equally_long(cx: &mut Cx<'_>, a: &Value, b: &Value) -> Option<(Shape, Shape)> {
     let (left, right) = (contents(a)?, contents(b)?);
     cx.require(LENGTH, left.len() == right.len(), b.at(), || {
         format!("{a} has {}, but {b} has {}", counted(left.len(), "size"), right.len())
     })?;
+    Some((left, right))
+}
+
+fn pairwise(op: &Op<'_>, cx: &mut Cx<'_>, combine: fn(&Dim, &Dim) -> Dim) -> Option<()> {
+    let [a, b] = op.operands.first_chunk()?;
+    let (left, right) = equally_long(cx, a, b)?;
     result(cx, op, left.iter().zip(&right).map(|(a, b)| combine(a, b)).collect())
 }
 

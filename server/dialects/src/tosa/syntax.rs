@@ -67,8 +67,9 @@ fn while_loop(r: &mut Reader<'_>) -> Read<()> {
     r.attr_dict_with_keyword()
 }
 
-/// `@name = value` or `@name : type`
+/// `@name = value` or `@name : type`, in LLVM 24 perhaps led by a visibility in quotes.
 fn variable(r: &mut Reader<'_>) -> Read<()> {
+    r.string();
     let start = r.here();
     let name = r.symbol_name()?;
     r.set_attr("sym_name", Attr::String(name.into()), start);
