@@ -1,6 +1,6 @@
 //! Constants, and ops whose meaning lies outside the dialect.
 
-use ir::Attr;
+use ir::{Attr, Dim};
 use sema::{Behaviour, Cx, Op, codes};
 
 use super::elements::{self, RESULT_ELEMENT, SAME_ELEMENT};
@@ -38,7 +38,7 @@ fn range(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn shape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operands.first()?;
-    let rank = ir::Dim::from(input.rank().map(|rank| rank as i64));
+    let rank = Dim::from(input.rank().map(|rank| rank as i64));
     cx.result_shape(RESULT_SHAPE.warning(), 0, [rank.named(format_args!("rank of {input}"))]);
     cx.result_ints(0, input.shape()?);
     Some(())

@@ -1,7 +1,7 @@
 //! Convolutions and pools. Images are NHWC.
 
 use ir::Dim;
-use sema::{Behaviour, Cx, Op, Value};
+use sema::{Behaviour, Cx, Fix, Op, Safety, Value};
 
 use super::{NHWC, OPERAND_SHAPE, OPERAND_VALUE, RESULT_SHAPE, elements};
 use crate::shared::operands::{naturals, require_shape, require_size, sizes};
@@ -32,14 +32,22 @@ fn positive(op: &Op<'_>, cx: &mut Cx<'_>, is_verified: bool, name: &str) -> Opti
     Some(value)
 }
 
-/// The size of the result on axis 1 or 2.
-fn slide(op: &Op<'_>, cx: &mut Cx<'_>, is_verified: bool, axis: usize, kernel: Dim) -> Option<Dim> {
-    let input = op.operands.first()?;
-    let size = input.dim(axis);
-    let is_verified = is_verified && size.value().is_some() && kernel.value().is_some();
+/// The verifier computes a window only from static sizes.
+fn is_computed(op: &Op<'_>, axis: usize, kernel: &Dim) -> bool {
+    kernel.value().is_some() && op.operands.first().is_some_and(|input| input.dim(axis).value().is_some())
+}
+
+/// The window on axis 1 or 2.
+fn window(op: &Op<'_>, cx: &mut Cx<'_>, is_verified: bool, axis: usize, kernel: Dim) -> Option<Window> {
+    let is_verified = is_verified && is_computed(op, axis, &kernel);
     let [stride, dilation] = [["stride_h", "dilation_h_factor"], ["stride_w", "dilation_w_factor"]][axis - 1];
     let (stride, dilation) = (positive(op, cx, is_verified, stride)?, positive(op, cx, is_verified, dilation)?);
-    let window = Window { kernel, stride, dilation, padding: (0.into(), 0.into()) };
+    Some(Window { kernel, stride, dilation, padding: (0.into(), 0.into()) })
+}
+
+fn slide(op: &Op<'_>, cx: &mut Cx<'_>, is_verified: bool, axis: usize, window: &Window) -> Option<Dim> {
+    let input = op.operands.first()?;
+    let size = input.dim(axis);
     if op.case("padding")? == "SAME" {
         return Some(window.output_padded_to_fit(&size));
     }
@@ -48,7 +56,7 @@ fn slide(op: &Op<'_>, cx: &mut Cx<'_>, is_verified: bool, axis: usize, kernel: D
         return Some(window.output(&size));
     }
     // The verifier rounds towards 0, and admits an empty result.
-    let is_negative = (travel + stride + stride).is_below(1);
+    let is_negative = (travel + window.stride + window.stride).is_below(1);
     let (name, extent) = (NHWC[axis], window.extent().explained());
     let message = format!("on axis {axis} ({name}) the kernel covers {extent}, but the input has {size}");
     cx.report(WINDOW.error_if(is_verified && is_negative), input.at(), message);
@@ -56,11 +64,34 @@ fn slide(op: &Op<'_>, cx: &mut Cx<'_>, is_verified: bool, axis: usize, kernel: D
 }
 
 fn image_result(op: &Op<'_>, cx: &mut Cx<'_>, is_verified: bool, kernel: [Dim; 2], channels: Dim) -> Option<()> {
+    let input = op.operands.first()?;
     let [height, width] = kernel;
-    let (height, width) = (slide(op, cx, is_verified, 1, height)?, slide(op, cx, is_verified, 2, width)?);
-    let batch = op.operands.first()?.dim(0).named("input");
-    cx.result_shape(RESULT_SHAPE.error_if(is_verified), 0, [batch, height, width, channels]).axis_names(NHWC);
+    let windows = [window(op, cx, is_verified, 1, height)?, window(op, cx, is_verified, 2, width)?];
+    let (height, width) = (slide(op, cx, is_verified, 1, &windows[0])?, slide(op, cx, is_verified, 2, &windows[1])?);
+    let batch = input.dim(0).named("input");
+    cx.result_shape(RESULT_SHAPE.error_if(is_verified), 0, [batch, height, width, channels])
+        .axis_names(NHWC)
+        .or_fix(other_padding(op, &windows));
     Some(())
+}
+
+/// The fix that takes the other kind of padding, where that gives the declared sizes.
+fn other_padding(op: &Op<'_>, windows: &[Window; 2]) -> Option<Fix> {
+    let (input, result) = (op.operands.first()?, op.result().filter(|_| ir::is_explaining())?);
+    let gives_declared = |output: fn(&Window, &Dim) -> Dim| {
+        (1..).zip(windows).all(|(axis, window)| !output(window, &input.dim(axis)).differs(result.dim(axis)))
+    };
+    let other =
+        match (op.case("padding")?, gives_declared(Window::output), gives_declared(Window::output_padded_to_fit)) {
+            ("SAME", true, false) => "\"VALID\"",
+            ("VALID", false, true) => "\"SAME\"",
+            _ => return None,
+        };
+    Some(Fix::edit(
+        Safety::Suggestion,
+        format!("Change the padding to {other}"),
+        vec![(op.attr_span("padding"), other.to_owned())],
+    ))
 }
 
 pub(super) fn require_bias(cx: &mut Cx<'_>, bias: &Value, channels: &Dim) -> Option<()> {

@@ -38,7 +38,11 @@ fn resize(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     }
     // The verifier passes over a size of 1, which lowerings broadcast.
     let is_verified = |axis: usize| is_current && has_ranked_result(op) && !input.dim(axis).is(1);
-    let [height, width] = [1, 2].map(|axis| resized(cx, input, axis, &lists, is_verified(axis)).unwrap_or_default());
+    let height = resized(cx, input, 1, &lists, is_verified(1));
+    // A fault that both axes have is reported once, at its worst.
+    let looks_on = height.is_some() || !is_verified(1) && is_verified(2);
+    let width = looks_on.then(|| resized(cx, input, 2, &lists, is_verified(2))).flatten();
+    let (height, width) = (height.unwrap_or_default(), width.unwrap_or_default());
     cx.result_shape(RESULT_SHAPE, 0, [input.dim(0).named("input"), height, width, input.dim(3).named("input")])
         .axis_names(NHWC)
         .unverified_axes([0, 3].into_iter().chain([1, 2].into_iter().filter(|axis| !is_verified(*axis))));
