@@ -1,6 +1,7 @@
 //! Inference on dynamic sizes is sound. Random programs are run on numbers: an op that succeeds has no diagnostic, and
 //! each size inferred of it has the value that the run gives.
 
+mod algebra;
 mod program;
 mod recipes;
 

@@ -7,6 +7,7 @@
 //! | `// fix: title` | a fix of that diagnostic, after which the block has one diagnostic fewer |
 //! | `// after: text` | that text, once the fix is applied |
 //! | `// no fix` | that the diagnostic has none |
+//! | `// link: words` | those words in the label of one of its links |
 //! | `// hover %x: words` | those words in the hover on the first `%x` of the line |
 //!
 //! Any other diagnostic fails the example, and so does a preferred fix that adds one.
@@ -50,7 +51,7 @@ pub fn all_examples() -> Vec<Example> {
 static DIAGNOSTIC: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^\s*//\s*(\^+ )?(error|warning|hint)\[([^\]]+)\](?:: (.*))?$").unwrap());
 static OTHER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^\s*// (fix|after|no fix$|hover ([^\s:]+)):? ?(.*)$").unwrap());
+    LazyLock::new(|| Regex::new(r"^\s*// (fix|after|link|no fix$|hover ([^\s:]+)):? ?(.*)$").unwrap());
 
 fn is_expectation(line: &str) -> bool {
     DIAGNOSTIC.is_match(line) || OTHER.is_match(line)
@@ -144,6 +145,10 @@ impl Run<'_> {
                 contains(&self.file.hover(self.code_line.start + column + 1).ok_or("no hover")?.markdown)
             }
             ("after", _) => contains(self.fixed.as_ref().ok_or("no fix was applied")?),
+            ("link", _) => {
+                let links = self.last.iter().flat_map(|last| &last.links);
+                contains(&links.map(|(_, label)| label.as_str()).collect::<Vec<_>>().join("\n"))
+            }
             ("fix", _) => self.fix(words),
             _ => self.actions().first().map_or(Ok(()), |action| Err(format!("there is a fix: {}", action.title))),
         }

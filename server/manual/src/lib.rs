@@ -64,7 +64,7 @@ impl Example {
     pub fn source(&self) -> String {
         let is_kept = |line: &&str| {
             let comment = line.trim_start().strip_prefix("//").map(|comment| comment.trim_start_matches([' ', '^']));
-            let leads = ["error[", "warning[", "hint[", "fix:", "after:", "no fix", "hover "];
+            let leads = ["error[", "warning[", "hint[", "fix:", "after:", "no fix", "link:", "hover "];
             !comment.is_some_and(|comment| leads.iter().any(|lead| comment.starts_with(lead)))
         };
         self.text.lines().filter(is_kept).flat_map(|line| [line, "\n"]).collect()

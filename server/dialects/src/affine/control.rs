@@ -43,7 +43,7 @@ pub(super) fn install(dialect: &mut Behaviour) {
 
 /// `%i = bound to bound step 2 iter_args(...) -> types { body }`
 fn for_syntax(r: &mut Reader<'_>) -> Read<()> {
-    let variable = index(r)?;
+    let variable = scf::variable(r)?;
     r.expect("=")?;
     bound(r, "max", "lowerBoundMap", "lowerBoundOperands")?;
     r.expect("to")?;
@@ -129,7 +129,7 @@ fn if_else(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 /// `(%i, ...) = (bounds) to (bounds) step (numbers) reduce ("kind", ...) -> types { body }`
 fn parallel_syntax(r: &mut Reader<'_>) -> Read<()> {
-    let args = r.delimited("(", ")", index)?;
+    let args = r.delimited("(", ")", scf::variable)?;
     for (token, keyword, attribute) in [("=", "max", "lowerBoundsMap"), ("to", "min", "upperBoundsMap")] {
         r.expect(token)?;
         let (start, mut bounds) = (r.here(), Inline::default());

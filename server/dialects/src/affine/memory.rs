@@ -1,8 +1,8 @@
 //! Loads, stores and transfers, whose subscripts are affine expressions.
 
-use ir::{Attr, Type};
+use ir::{Attr, Container, Type, TypeKind};
 use ods::Target;
-use sema::{Behaviour, Cx, Op, Read, Reader, Value, Written, counted};
+use sema::{Behaviour, Cx, Op, Read, Reader, Value, Written, codes, counted};
 
 use super::operands::{Inline, evaluate};
 use crate::scf::syntax::index;
@@ -21,6 +21,7 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.syntax(&["prefetch"], prefetch);
     dialect.syntax(&["dma_start"], |r| transfer(r, &["src_map", "dst_map", "tag_map"]));
     dialect.syntax(&["dma_wait"], |r| transfer(r, &["tag_map"]));
+    dialect.rule(&["dma_start", "dma_wait"], transfer_places);
     dialect.rule(&["load", "vector_load", "store", "vector_store", "prefetch"], access);
 }
 
@@ -101,6 +102,29 @@ fn transfer(r: &mut Reader<'_>, maps: &[&str]) -> Read<()> {
     }
     r.add_to(Target::Operand(0), counts);
     Ok(())
+}
+
+/// Each map comes with a memref and its own operands. A count follows, and for a start perhaps two more for a stride.
+fn transfer_places(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let mut rest = &op.operands[..];
+    for attribute in ["src_map", "dst_map", "tag_map"].into_iter().filter(|name| op.written(name).is_some()) {
+        let (map, memref) = (op.attr(attribute)?.as_map()?, rest.split_off_first()?);
+        let is_foreign = matches!(memref.ty.kind(), TypeKind::Unknown | TypeKind::Dialect { .. });
+        let is_memref = memref.ty.container() == Some(Container::MemRef) && memref.ty.rank().is_some();
+        cx.require(codes::TYPE_CONSTRAINT, is_memref || is_foreign, memref.at(), || {
+            format!("{memref} must be a ranked memref, but is {}", memref.ty)
+        })?;
+        let (count, rank) = (map.results.len(), memref.ty.rank()?);
+        cx.require(SUBSCRIPTS.warning(), count == rank, op.attr_span(attribute), || {
+            format!("{} takes {}, not {count}", memref.ty, counted(rank, "subscript"))
+        })?;
+        rest.split_off(..map.dims + map.symbols)?;
+    }
+    let is_start = op.name == "affine.dma_start";
+    cx.require(codes::COUNT, rest.len() == 1 || is_start && rest.len() == 3, op.span, || {
+        let stride = if is_start { ", and perhaps a stride and its count," } else { "" };
+        format!("{} ends with a count{stride} and not with {}", op.name, counted(rest.len(), "operand"))
+    })
 }
 
 fn access(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

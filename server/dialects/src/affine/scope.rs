@@ -35,7 +35,9 @@ fn obstacle(cx: &Cx<'_>, operand: &Value, is_symbol: bool) -> Option<String> {
     if is_symbol || !owner.starts_with("affine.") {
         return Some(format!("it varies within {owner}"));
     }
-    (producer.starts_with("arith.") || producer.starts_with("index."))
+    ["arith.", "index.", "affine.min", "affine.max"]
+        .iter()
+        .any(|lead| producer.starts_with(lead))
         .then(|| format!("{producer} computes it within {owner}, where that takes affine.apply"))
 }
 

@@ -51,6 +51,12 @@ pub fn index(r: &mut Reader<'_>) -> Read<Value> {
     Ok(r.operand()?.typed(&Type::index().into()))
 }
 
+/// The variable of a loop, which may have a location.
+pub fn variable(r: &mut Reader<'_>) -> Read<Value> {
+    let variable = index(r)?;
+    r.optional_location().map(|()| variable)
+}
+
 fn flag(r: &mut Reader<'_>, keyword: &str, attribute: &str) {
     let start = r.here();
     if r.eat(keyword) {
@@ -76,7 +82,7 @@ pub fn for_each_variable(
 /// `unsigned %i = %lower to %upper step %step iter_args(...) -> types : type { body }`
 fn for_loop(r: &mut Reader<'_>) -> Read<()> {
     flag(r, "unsigned", "unsignedCmp");
-    let variable = r.operand()?;
+    let variable = variable(r)?;
     let mut bounds = Vec::new();
     for (token, name) in [("=", "lowerBound"), ("to", "upperBound"), ("step", "step")] {
         r.expect(token)?;
@@ -94,7 +100,7 @@ fn for_loop(r: &mut Reader<'_>) -> Read<()> {
 
 /// `(%i, ...) in (upper)` or `= (lower) to (upper) step (steps)`, then `shared_outs(...) -> types { body }`
 fn forall(r: &mut Reader<'_>) -> Read<()> {
-    let mut args = r.delimited("(", ")", index)?;
+    let mut args = r.delimited("(", ")", variable)?;
     let count = args.len();
     let list = |r: &mut Reader<'_>, operands: &str, attribute: &str| {
         for_each_variable(r, count, |r| index_list::read(r, ["(", ")"], operands, attribute))
@@ -120,7 +126,7 @@ fn forall(r: &mut Reader<'_>) -> Read<()> {
 /// `unsigned (%i, ...) = (lower) to (upper) step (steps) init (values) -> types { body }`
 fn parallel(r: &mut Reader<'_>) -> Read<()> {
     flag(r, "unsigned", "unsignedCmp");
-    let args = r.delimited("(", ")", index)?;
+    let args = r.delimited("(", ")", variable)?;
     for (token, name) in [("=", "lowerBound"), ("to", "upperBound"), ("step", "step")] {
         r.expect(token)?;
         for_each_variable(r, args.len(), |r| {

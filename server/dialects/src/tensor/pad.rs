@@ -21,8 +21,9 @@ pub(super) fn install(dialect: &mut Behaviour) {
 fn pad(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (source, result) = (op.operand("source")?, op.result()?);
     let (sizes, declared) = (source.ty.sizes()?, result.ty.sizes()?);
-    let low = IndexList::of(op, cx, AMOUNTS, "low", "static_low")?;
-    let high = IndexList::of(op, cx, AMOUNTS, "high", "static_high")?;
+    // The verifier does not count the operands.
+    let low = IndexList::of(op, cx, AMOUNTS.warning(), "low", "static_low")?;
+    let high = IndexList::of(op, cx, AMOUNTS.warning(), "high", "static_high")?;
     low.require_rank(cx, AMOUNTS, sizes.len(), "amount")?;
     high.require_rank(cx, AMOUNTS, sizes.len(), "amount")?;
 

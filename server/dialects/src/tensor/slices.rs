@@ -89,9 +89,11 @@ fn insert_slice(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 fn parallel_insert_slice(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (parent, dest) = (cx.parent().name.clone(), op.operand("dest")?);
     if parent == "scf.forall.in_parallel" {
-        cx.require(PARALLEL, dest.producer().is_none_or(str::is_empty), dest.span, || {
-            format!("{dest} is not one of the loop's `shared_outs`")
-        })?;
+        let is_shared = dest
+            .definition
+            .as_ref()
+            .is_none_or(|definition| definition.producer.is_empty() && cx.parents_from(definition.depth).count() == 2);
+        cx.require(PARALLEL, is_shared, dest.span, || format!("{dest} is not one of the loop's `shared_outs`"))?;
     } else {
         // Other dialects may have such a terminator of their own.
         let is_unfit = ["builtin.", "func.", "scf.", "affine."].iter().any(|dialect| parent.starts_with(dialect));

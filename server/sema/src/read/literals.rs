@@ -142,6 +142,9 @@ impl Reader<'_> {
                 format!("a number cannot be of type {ty}: write `dense<...>` around it"),
             );
         }
+        if ty.complex_part().is_some() {
+            self.complain(codes::LITERAL, literal.1, format!("one number cannot be of type {ty}"));
+        }
         Ok(match (self.typed_value(literal, &ty), literal.0) {
             (Some(Scalar::Int(value)), _) => Attr::Int(value.into(), ty),
             (value, _) if ty.is_float() => Attr::Float(value.unwrap_or(Scalar::Float(f64::NAN)), ty),

@@ -43,6 +43,7 @@ impl<'a> Reader<'a> {
     pub fn assignments(&mut self) -> Read<(Vec<Value>, Vec<Value>)> {
         let pairs = self.delimited("(", ")", |reader| {
             let argument = reader.operand()?;
+            reader.optional_location()?;
             reader.expect("=")?;
             Ok((argument, reader.operand()?))
         })?;
