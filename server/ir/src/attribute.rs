@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use crate::{AffineMap, Maybe, Size, Type, all};
+use crate::{AffineMap, Maybe, Size, Sizes, Type, all};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Attr {
@@ -104,6 +104,12 @@ pub struct DialectAttr {
     pub body: SmolStr,
     /// The body, where it reads as `key = value, ...`.
     pub fields: Vec<(SmolStr, Attr)>,
+}
+
+/// `8, ?, 2`
+pub fn read_sizes(text: &str) -> Option<Sizes> {
+    let size = |entry: &str| if entry == "?" { Some(None) } else { entry.parse().ok().map(Some) };
+    text.split(',').map(str::trim).filter(|entry| !entry.is_empty()).map(size).collect()
 }
 
 impl Attr {
@@ -215,6 +221,11 @@ impl Attr {
             (Attr::Type(a), Attr::Type(b)) => a.same(b),
             (Attr::Array(a), Attr::Array(b)) if a.len() == b.len() => {
                 all(a.iter().zip(b.iter()).map(|(a, b)| a.same(b)))
+            }
+            (Attr::Dialect(a), Attr::Dialect(b)) if a.name == b.name => {
+                // A negative number may be another spelling of `?`.
+                let sizes = |attr: &DialectAttr| read_sizes(&attr.body).filter(|_| !attr.body.contains('-'));
+                sizes(a).zip(sizes(b)).filter(|(a, b)| a.len() == b.len()).map(|(a, b)| a == b)
             }
             // The compiler simplifies maps as it reads them, and a dialect may spell one attribute in several ways.
             (Attr::AffineMap(_), Attr::AffineMap(_))

@@ -12,7 +12,7 @@ mod print;
 mod types;
 
 pub use affine::{AffineExpr, AffineMap, AffineOperator};
-pub use attribute::{Attr, DialectAttr, Elements, ElementsData, Scalar};
+pub use attribute::{Attr, DialectAttr, Elements, ElementsData, Scalar, read_sizes};
 pub use derivation::{explaining, is_explaining};
 pub use dim::{Dim, Shape};
 pub use polynomial::{Symbol, SymbolKind};

@@ -328,6 +328,9 @@ impl Type {
                         (name.split('.').next() != other_name.split('.').next()).then_some(false)
                     }
                     Some((a, b)) => Some(a == b),
+                    None if [body, other_body].iter().all(|body| body.as_deref().is_some_and(is_plain_tensor)) => {
+                        Some(body == other_body)
+                    }
                     None => (body == other_body).then_some(true),
                 }
             }
@@ -363,4 +366,10 @@ impl Type {
     fn is_builtin_scalar(&self) -> bool {
         !matches!(self.kind(), TypeKind::Unknown | TypeKind::Shaped(_) | TypeKind::Dialect { .. })
     }
+}
+
+/// `tensor<2x?xf32>`, which has no other spelling.
+fn is_plain_tensor(text: &str) -> bool {
+    let inside = text.strip_prefix("tensor<").and_then(|rest| rest.strip_suffix('>'));
+    inside.is_some_and(|inside| inside.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'?'))
 }

@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use syntax::{Span, StatementKind, Window};
 
 use crate::read::{Context, Reader};
-use crate::{Finding, codes, limits};
+use crate::{Finding, Registry, codes, limits};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum AliasValue {
@@ -35,12 +35,12 @@ pub(crate) struct Aliases {
 }
 
 impl Aliases {
-    pub fn of(section: &[Arc<Window>]) -> Aliases {
+    pub fn of(registry: &Registry, section: &[Arc<Window>]) -> Aliases {
         let mut aliases = Aliases::default();
         for window in section.iter().filter(|window| window.has_aliases) {
             for statement in window.statements.iter().filter(|statement| statement.kind == StatementKind::Alias) {
                 let pieces = [(&**window, statement)];
-                let context = Context::new(&aliases, None);
+                let context = Context::new(registry, &aliases, None);
                 let (name, mut alias, faults) = Reader::new(&context, &pieces).alias();
                 aliases.findings.extend(faults);
                 if alias.weight > limits::ALIAS_EXPANSION && alias.weight > 2 * alias.value_span.range().len() {

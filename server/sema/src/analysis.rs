@@ -59,7 +59,7 @@ impl Source {
 
     fn read(&self, position: usize, overlay: Option<&Overlay>) -> ReadWindow<'_> {
         let World { registry, aliases, window, layout, .. } = self.world(position);
-        read_window(registry, Context::new(aliases, overlay), window, layout)
+        read_window(registry, Context::new(registry, aliases, overlay), window, layout)
     }
 
     fn read_all(&self, positions: &[usize]) -> Vec<(usize, ReadWindow<'_>)> {
@@ -195,7 +195,7 @@ impl Analysis {
     }
 
     fn update_aliases(&mut self, removed: &[Arc<Window>], added: Range<usize>, stale: &mut Vec<WindowId>) {
-        let Source { document, aliases, no_aliases, .. } = &mut self.source;
+        let Source { registry, document, aliases, no_aliases, .. } = &mut self.source;
         let windows = document.windows();
         let first = (0..added.start).rev().find(|&at| windows[at].starts_section).unwrap_or(0);
         let end = (added.end..windows.len()).find(|&at| windows[at].starts_section).unwrap_or(windows.len());
@@ -203,7 +203,7 @@ impl Analysis {
         let old: FxHashMap<_, _> = keys.filter_map(|id| aliases.remove_entry(&id)).collect();
         let sections = windows[first..end].chunk_by(|_, next| !next.starts_section).collect_vec();
         for (section, new) in
-            sections.iter().zip(sections.par_iter().map(|section| Aliases::of(section)).collect::<Vec<_>>())
+            sections.iter().zip(sections.par_iter().map(|section| Aliases::of(registry, section)).collect::<Vec<_>>())
         {
             let is_within = |id: &&WindowId| {
                 (0..section.len()).contains(&document.position(**id).wrapping_sub(document.position(section[0].id)))
@@ -281,7 +281,12 @@ impl Analysis {
         window.statements.iter().map(structure).eq(world.window.statements.iter().map(structure)).then(|| {
             let mut checker = Checker::new(World { window, ..world }, &self.progress.store, &self.progress.releases);
             checker.inspection = Some(Inspection::default());
-            checker.run(read_window(world.registry, Context::new(world.aliases, None), window, world.layout));
+            checker.run(read_window(
+                world.registry,
+                Context::new(world.registry, world.aliases, None),
+                window,
+                world.layout,
+            ));
             look(checker.inspection.unwrap_or_default())
         })
     }

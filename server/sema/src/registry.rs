@@ -18,6 +18,7 @@ type Syntax = fn(&mut Reader<'_>) -> Read<()>;
 type Directive = fn(&mut Reader<'_>, &[Element]) -> Read<()>;
 type RegionHook = fn(&Op<'_>, usize, &mut [Value]) -> Option<Attr>;
 type GuardOf = fn(&Op<'_>, usize) -> Guard;
+type Fault<T> = fn(&T) -> Option<(Constraint, String)>;
 pub(crate) type Cast = fn(&Value, &Type) -> Option<String>;
 pub(crate) type ReleaseOf = fn(&Op<'_>) -> Option<u32>;
 
@@ -64,6 +65,8 @@ pub struct DialectEntry {
     pub(crate) release_of: Option<ReleaseOf>,
     pub(crate) common_rule: Option<Rule>,
     pub(crate) cast: Option<Cast>,
+    pub(crate) attribute_fault: Option<Fault<Attr>>,
+    pub(crate) type_fault: Option<Fault<Type>>,
     pub(crate) is_lenient: bool,
 }
 
@@ -97,6 +100,16 @@ impl Behaviour {
     /// Runs for every op of the dialect, after its own rule.
     pub fn common_rule(&mut self, rule: Rule) {
         self.0.common_rule = Some(rule);
+    }
+
+    /// Finds the fault of one of the dialect's attributes, wherever it is written.
+    pub fn attribute_fault(&mut self, find: Fault<Attr>) {
+        self.0.attribute_fault = Some(find);
+    }
+
+    /// Finds the fault of one of the dialect's types, or of a tensor with one of its encodings, wherever it is written.
+    pub fn type_fault(&mut self, find: Fault<Type>) {
+        self.0.type_fault = Some(find);
     }
 
     /// Adds a spelling. It reads from behind the op's name.

@@ -70,6 +70,9 @@ fn in_caller(symbol: &Symbol, parameters: &[Value], operands: &[Value]) -> Dim {
         SymbolKind::Scalar if parameter.name == symbol.name => Some(operand.int()),
         SymbolKind::Element(index) if parameter.name == symbol.name => operand.ints()?.get(index as usize).cloned(),
         SymbolKind::Axis(axis) if parameter.name == symbol.name => Some(operand.dim(axis as usize)),
+        SymbolKind::Named if parameter.rank() == Some(0) => {
+            (parameter.int().as_symbol() == Some(symbol)).then(|| operand.int())
+        }
         _ => Some(operand.dim(parameter.shape()?.iter().position(|dim| dim.as_symbol() == Some(symbol))?)),
     };
     parameters.iter().zip(operands).find_map(find).unwrap_or_default()

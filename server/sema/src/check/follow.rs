@@ -36,7 +36,8 @@ impl<'a> Checker<'a, '_> {
         changed.first()?;
         // The ops in its regions may have seen the old types.
         follow.touched.extend(changed.iter().filter(|_| pieces.len() > 1).map(|span| span.window));
-        let again = read_op(world.registry, &Context::new(world.aliases, Some(&follow.overlay)), pieces);
+        let again =
+            read_op(world.registry, &Context::new(world.registry, world.aliases, Some(&follow.overlay)), pieces);
         self.findings.truncate(mark.findings);
         self.frame_mut().log.truncate(mark.events);
         Some(again)

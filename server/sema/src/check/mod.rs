@@ -70,7 +70,7 @@ impl World<'_> {
     pub fn type_at(&self, Span { window, start, end }: Span) -> Option<Type> {
         let statement = Statement { kind: StatementKind::Stray, opens_region: false, start, end, name_start: start };
         let pieces = [(&**self.document.window(window), &statement)];
-        Reader::new(&Context::new(self.aliases, None), &pieces).ty().ok().map(|written| written.ty)
+        Reader::new(&Context::new(self.registry, self.aliases, None), &pieces).ty().ok().map(|written| written.ty)
     }
 }
 

@@ -124,7 +124,12 @@ impl<'a> Reader<'a> {
         // Only the dialect knows what is a fault in there.
         self.op.faults.truncate(faults);
         (self.cursor, self.last_attr_type) = (behind, last_attr_type);
-        Ok(Attr::dialect(name, body, fields))
+        let attr = Attr::dialect(name, body, fields);
+        let find = self.context.registry.dialect_of(name).and_then(|dialect| dialect.attribute_fault);
+        if let Some((constraint, message)) = find.and_then(|find| find(&attr)) {
+            self.complain(constraint, self.since(at_body.here()), message);
+        }
+        Ok(attr)
     }
 
     /// `<key = value, ...>`, perhaps led by a word, and with a comma at its end.

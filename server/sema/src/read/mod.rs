@@ -21,7 +21,7 @@ use syntax::{Cursor, Span, Statement, StatementKind, Window};
 
 use crate::aliases::Aliases;
 use crate::store::Key;
-use crate::{Constraint, Finding, Op, codes, limits};
+use crate::{Constraint, Finding, Op, Registry, codes, limits};
 pub(crate) use operation::read_op;
 pub(crate) use window::{Action, Label, ReadWindow, read_window};
 
@@ -55,14 +55,15 @@ pub(crate) type Overlay = FxHashMap<Span, Type>;
 pub(crate) type Pieces<'a> = [(&'a Window, &'a Statement)];
 
 pub(crate) struct Context<'a> {
+    registry: &'a Registry,
     aliases: &'a Aliases,
     overlay: Option<&'a Overlay>,
     pub used_aliases: RefCell<Vec<Key>>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(aliases: &'a Aliases, overlay: Option<&'a Overlay>) -> Self {
-        Context { aliases, overlay, used_aliases: RefCell::default() }
+    pub fn new(registry: &'a Registry, aliases: &'a Aliases, overlay: Option<&'a Overlay>) -> Self {
+        Context { registry, aliases, overlay, used_aliases: RefCell::default() }
     }
 }
 

@@ -108,7 +108,11 @@ impl<'a> Reader<'a> {
         let Some(word) = self.peek_word().filter(|_| self.at_type()) else { return self.expected("a type") };
         self.word();
         match word {
-            "tensor" => self.shaped(Container::Tensor),
+            "tensor" => self.shaped(Container::Tensor).inspect(|ty| {
+                if let Some(Attr::Dialect(encoding)) = ty.shaped().and_then(|shaped| shaped.encoding.as_ref()) {
+                    self.have_checked(&encoding.name, ty, start);
+                }
+            }),
             "memref" => self.shaped(Container::MemRef),
             "vector" => self.shaped(Container::Vector),
             "tuple" => Ok(TypeKind::Tuple(self.delimited("<", ">", Self::plain_type)?).into()),
@@ -202,7 +206,7 @@ impl<'a> Reader<'a> {
     }
 
     fn dialect_type(&mut self) -> Read<Type> {
-        let mut at_body = self.cursor;
+        let (start, mut at_body) = (self.here(), self.cursor);
         at_body.name(b'!');
         let (name, body) = match self.sigil_name()? {
             Ok(AliasValue::Type(ty)) => return Ok(ty),
@@ -217,7 +221,17 @@ impl<'a> Reader<'a> {
                 return Ok(TypeKind::Quantized(quantized).into());
             }
         }
-        Ok(TypeKind::Dialect { name: name.into(), body: body.map(SmolStr::from) }.into())
+        let ty = TypeKind::Dialect { name: name.into(), body: body.map(SmolStr::from) }.into();
+        self.have_checked(name, &ty, start);
+        Ok(ty)
+    }
+
+    /// Lets the dialect of `name` look at the type that has been read since `start`.
+    fn have_checked(&mut self, name: &str, ty: &Type, start: syntax::Span) {
+        let find = self.context.registry.dialect_of(name).and_then(|dialect| dialect.type_fault);
+        if let Some((constraint, message)) = find.and_then(|find| find(ty)) {
+            self.complain(constraint, self.since(start), message);
+        }
     }
 
     /// `<i8<-127:127>:f32:0, {0.5:1, 0.25}>`
