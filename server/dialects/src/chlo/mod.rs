@@ -29,7 +29,7 @@ const TESTS: [&str; 3] = ["is_inf", "is_neg_inf", "is_pos_inf"];
 
 fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
-    dialect.common_rule(types::well_formed);
+    dialect.common_rule(types::well_quantized);
     dialect.cast(elements::cast);
     stablehlo::amend_all(dialect, stablehlo::admit_older_lists);
     let unary = dialect.ops_where(|def| def.has(Trait::Elementwise));

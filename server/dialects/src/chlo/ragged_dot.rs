@@ -1,9 +1,9 @@
 //! A product whose left operand is cut into groups along one axis.
 
-use ir::Shape;
-use sema::{Behaviour, Cx, Op, counted};
+use ir::{Attr, Shape};
+use sema::{Behaviour, Constraint, Cx, Op, counted};
 
-use crate::stablehlo::lists::Record;
+use crate::stablehlo::records::{self, Record};
 use crate::stablehlo::{dot, results};
 
 sema::constraints! {
@@ -20,11 +20,19 @@ sema::constraints! {
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.rule(&["ragged_dot"], ragged_dot);
+    dialect.attribute_fault(field_fault);
+}
+
+const OWN_FIELDS: [&str; 2] = ["lhs_ragged_dimensions", "rhs_group_dimensions"];
+
+fn field_fault(attr: &Attr) -> Option<(Constraint, String)> {
+    let Attr::Dialect(record) = attr else { return None };
+    (record.name == "chlo.ragged_dot").then_some(())?;
+    Some((records::FIELDS, records::field_fault(record, &[&dot::FIELDS[..], &OWN_FIELDS].concat(), &[])?))
 }
 
 fn ragged_dot(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    const OWN_FIELDS: [&str; 2] = ["lhs_ragged_dimensions", "rhs_group_dimensions"];
-    let record = Record::of(op, cx, "ragged_dot_dimension_numbers", &[&dot::FIELDS[..], &OWN_FIELDS].concat(), &[])?;
+    let record = Record::of(op, "ragged_dot_dimension_numbers")?;
     let (([left, right], batch), sizes) = (dot::factors(op, cx, &record)?, op.operands.get(2)?);
     let [ragged, grouped] = OWN_FIELDS.map(|name| record.list(name));
     ragged.require_count(cx, RAGGED_AXIS, 1, "it must have")?;

@@ -4,7 +4,7 @@ use ir::{Attr, Dim, Shape, Type};
 use ods::Target;
 use sema::{Behaviour, Cx, Op, Read, Reader, counted};
 
-use crate::stablehlo::{lists, results, types};
+use crate::stablehlo::{bounds, lists, results, types};
 
 sema::constraints! {
     /// `dimension` is an axis of all inputs and outputs, of which there is at least one, and they have one size on it.
@@ -71,7 +71,8 @@ fn scan(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
             shape.insert(axis, length.named("length"));
         }
         cx.result_element(RESULTS.warning(), index, value.element());
-        results::shape(op, cx, RESULTS, index, shape);
+        // The verifier does not look at bounds.
+        results::shape(op, cx, RESULTS.error_if(bounds::of(&op.results[index].ty).is_none()), index, shape);
     }
     Some(())
 }

@@ -11,8 +11,7 @@ pub fn of(ty: &Type) -> Option<Sizes> {
         "stablehlo.type_extensions" => encoding.body.split(['[', ']']).nth(1)?,
         _ => return None,
     };
-    let bound = |entry: &str| if entry == "?" { Some(None) } else { entry.parse().ok().map(Some) };
-    entries.split(',').map(str::trim).filter(|entry| !entry.is_empty()).map(bound).collect()
+    ir::read_sizes(entries)
 }
 
 /// The greatest shape that a type admits.

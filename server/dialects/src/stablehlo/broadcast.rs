@@ -129,7 +129,7 @@ fn dynamic_in_dim(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     }
     let fit = |sizes: &[i64]| forced.iter().zip(sizes).all(|(forced, size)| !forced.differs(*size));
     let fix = results::shape_tensor_fix(op, tensor, &target, fit);
-    results::shape(op, cx, TARGET.error_if(is_constant), 0, target).or_fix(fix);
     results::shape(op, cx, SIZES.of(op), 0, forced);
+    results::shape(op, cx, TARGET.error_if(is_constant), 0, target).or_fix(fix);
     Some(())
 }

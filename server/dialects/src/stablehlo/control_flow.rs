@@ -1,7 +1,7 @@
 //! Branches, loops, and the ops that stand for a function or hand values through.
 
 use ir::{Attr, Dim, Shape, Type};
-use sema::{Behaviour, Cx, Op, SymbolLookup, Value};
+use sema::{Behaviour, Cx, Guard, Op, SymbolLookup, Value};
 
 use super::codes::numbered;
 use super::{bounds, results, types};
@@ -36,9 +36,18 @@ numbered! {
 pub(super) fn install(dialect: &mut Behaviour) {
     declare(dialect);
     dialect.rule(&["if", "case"], branches);
+    dialect
+        .guard(&["if"], |op, region| op.operands.first().map_or(Guard::Open, |condition| condition.guard(region == 0)));
+    dialect.guard(&["case"], case_guard);
     dialect.rule(&["while"], while_loop);
     dialect.rule(&["optimization_barrier"], barrier);
     dialect.rule(&["composite"], composite);
+}
+
+/// An index that names no branch takes the last, and while one branch is checked the later ones may be unread.
+fn case_guard(op: &Op<'_>, region: usize) -> Guard {
+    let index = op.operands.first().map(Value::int).unwrap_or_default();
+    if index.at_least(0) && index.is_below(region as i64) { Guard::Never } else { Guard::Open }
 }
 
 fn require_returns(

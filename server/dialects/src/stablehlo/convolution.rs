@@ -1,14 +1,12 @@
 //! Convolutions, with constant or computed padding.
 
-use ir::{Attr, Dim, Shape};
-use itertools::Itertools;
-use sema::{Behaviour, Cx, Op, Span, Value};
+use ir::{Dim, Shape};
+use sema::{Behaviour, Cx, Op, Value};
 
 use super::codes::{Family, numbered};
-use super::lists::{self, List, Record};
 use super::types::divided;
 use super::windows::Windows;
-use super::{dot, quantized, results};
+use super::{dot, layouts, lists, quantized, results};
 
 numbered! {
     /// Input and kernel have one rank.
@@ -17,24 +15,12 @@ numbered! {
     BATCH_GROUPS = ["convolution/c10", "dynamic_conv/c10"], Error;
     /// The features of the input are a multiple of `feature_group_count`.
     FEATURE_GROUPS = ["convolution/c11", "dynamic_conv/c11"], Error;
-    /// The layout of the input has two spatial axes fewer than its rank.
-    INPUT_SPATIAL = ["convolution/c12", "dynamic_conv/c12"], Error;
-    /// The layout of the input has `b`, `f` and each spatial axis once.
-    INPUT_LAYOUT = ["convolution/c13", "dynamic_conv/c13"], Error;
     /// The kernel has as many input features as one group of the input.
     KERNEL_FEATURES = ["convolution/c14", "dynamic_conv/c14"], Error;
     /// The output features of the kernel are a multiple of `batch_group_count`.
     KERNEL_BATCH_GROUPS = ["convolution/c15", "dynamic_conv/c15"], Error;
     /// The output features of the kernel are a multiple of `feature_group_count`.
     KERNEL_FEATURE_GROUPS = ["convolution/c16", "dynamic_conv/c16"], Error;
-    /// The layout of the kernel has two spatial axes fewer than its rank.
-    KERNEL_SPATIAL = ["convolution/c17", "dynamic_conv/c17"], Error;
-    /// The layout of the kernel has `i`, `o` and each spatial axis once.
-    KERNEL_LAYOUT = ["convolution/c18", "dynamic_conv/c18"], Error;
-    /// The layout of the result has two spatial axes fewer than its rank.
-    RESULT_SPATIAL = ["convolution/c19", "dynamic_conv/c19"], Error;
-    /// The layout of the result has `b`, `f` and each spatial axis once.
-    RESULT_LAYOUT = ["convolution/c20", "dynamic_conv/c20"], Error;
     /// `feature_group_count` is positive.
     FEATURE_GROUP_COUNT = ["convolution/c21", "dynamic_conv/c21"], Error;
     /// `batch_group_count` is positive.
@@ -49,7 +35,7 @@ numbered! {
     /// Input and kernel have one element type, unless they are quantized.
     ELEMENTS = ["convolution/c27", "dynamic_conv/c27"], Error;
     /// A kernel that is quantized along an axis is so along its output features.
-    KERNEL_QUANTIZATION = ["convolution/c29", "dynamic_conv/c29"], Error;
+    KERNEL_QUANTIZATION = "convolution/c29", Error;
     /// A result that is quantized along an axis is so along its features.
     RESULT_QUANTIZATION = ["convolution/c30", "dynamic_conv/c30"], Error;
     /// No spatial size of the kernel is 0.
@@ -59,88 +45,6 @@ numbered! {
 pub(super) fn install(dialect: &mut Behaviour) {
     declare(dialect);
     dialect.rule(&["convolution", "dynamic_conv"], convolution);
-}
-
-/// The input, the kernel or the result.
-struct Part {
-    noun: &'static str,
-    /// How a layout writes the two axes that are not spatial.
-    letters: [&'static str; 2],
-    /// How the `raw` form names those two, and the spatial ones.
-    fields: [&'static str; 3],
-    count: Family,
-    layout: Family,
-}
-
-const PARTS: [Part; 3] = [
-    Part {
-        noun: "the layout of the input",
-        letters: ["b", "f"],
-        fields: ["input_batch_dimension", "input_feature_dimension", "input_spatial_dimensions"],
-        count: INPUT_SPATIAL,
-        layout: INPUT_LAYOUT,
-    },
-    Part {
-        noun: "the layout of the kernel",
-        letters: ["i", "o"],
-        fields: ["kernel_input_feature_dimension", "kernel_output_feature_dimension", "kernel_spatial_dimensions"],
-        count: KERNEL_SPATIAL,
-        layout: KERNEL_LAYOUT,
-    },
-    Part {
-        noun: "the layout of the result",
-        letters: ["b", "f"],
-        fields: ["output_batch_dimension", "output_feature_dimension", "output_spatial_dimensions"],
-        count: RESULT_SPATIAL,
-        layout: RESULT_LAYOUT,
-    },
-];
-
-impl Part {
-    /// The places of the two letters and then of the spatial axes, in a layout such as `b, 0, 1, f`.
-    fn places(&self, op: &Op<'_>, cx: &mut Cx<'_>, layout: &str, at: Span) -> Option<Vec<i64>> {
-        let entries = layout.split(',').map(str::trim).collect_vec();
-        let spatial = (0..entries.len().saturating_sub(2)).map(|axis| axis.to_string());
-        let place = |name: String| match entries.iter().position(|entry| *entry == name) {
-            Some(place) => Some(place as i64),
-            None => cx.fail(self.layout.of(op), at, format!("{} lacks `{name}`", self.noun)),
-        };
-        self.letters.into_iter().map(String::from).chain(spatial).map(place).collect()
-    }
-
-    fn axes(&self, op: &Op<'_>, cx: &mut Cx<'_>, places: Vec<i64>, input: &Value, at: Span) -> Option<Vec<usize>> {
-        let list = List { name: self.noun, values: places, at };
-        list.require_one_per_axis(cx, self.count.of(op), input)?;
-        list.require_unique(cx, self.layout.of(op))?;
-        list.axes(cx, self.layout.of(op), input.rank()?)
-    }
-}
-
-/// For each part, the axes that [`Part::places`] lists.
-fn layouts(op: &Op<'_>, cx: &mut Cx<'_>, input: &Value) -> Option<[Vec<usize>; 3]> {
-    let (attr, at) = (op.attr("dimension_numbers")?, op.attr_span("dimension_numbers"));
-    let Attr::Dialect(written) = attr else { return None };
-    let places: Vec<_> = if written.body.trim_start().starts_with("raw") {
-        let numbers = PARTS.iter().flat_map(|part| [part.fields[0], part.fields[1]]).collect_vec();
-        let record = Record::checked(cx, attr, at, &PARTS.each_ref().map(|part| part.fields[2]), &numbers)?;
-        let places = |&Part { fields: [first, second, spatial], .. }: &Part| {
-            [record.number(first), record.number(second)].into_iter().chain(record.list(spatial).values).collect()
-        };
-        PARTS.iter().map(places).collect()
-    } else {
-        let text = written.body.lines().filter_map(|line| line.split("//").next()).join(" ");
-        let Some(("", input, "x", kernel, "->", result, "")) = text.split(['[', ']']).map(str::trim).collect_tuple()
-        else {
-            return cx.fail(lists::FIELDS, at, "expected three layouts, such as `[b, 0, f]x[0, i, o]->[b, 0, f]`");
-        };
-        PARTS
-            .iter()
-            .zip([input, kernel, result])
-            .map(|(part, layout)| part.places(op, cx, layout, at))
-            .collect::<Option<_>>()?
-    };
-    let axes = PARTS.iter().zip(places).map(|(part, places)| part.axes(op, cx, places, input, at));
-    axes.collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
 /// Checks the groups, and gives the batch and the features of the result.
@@ -180,7 +84,7 @@ fn axis_names(result: &[usize]) -> &'static [&'static str] {
 fn convolution(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (both @ [input, kernel], result) = (op.operands.first_chunk()?, op.result()?);
     cx.require_rank(RANKS.of(op), kernel, input.rank()?)?;
-    let [input_axes, kernel_axes, result_axes] = layouts(op, cx, input)?;
+    let [input_axes, kernel_axes, result_axes] = layouts::of(op, cx, input)?;
     let sizes = |value: &Value, axes: &[usize]| axes.iter().map(|axis| value.dim(*axis)).collect::<Shape>();
     let (input_sizes, kernel_sizes) = (sizes(input, &input_axes), sizes(kernel, &kernel_axes));
     let leading = grouped(op, cx, input_sizes.first_chunk()?.clone(), kernel_sizes.first_chunk()?.clone())?;
@@ -189,7 +93,7 @@ fn convolution(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         cx.same_element(ELEMENTS.of(op), both)?;
     }
     if quantized::is_used(op) {
-        quantized::require_axis(cx, KERNEL_QUANTIZATION.of(op), kernel, kernel_axes[1] as i64, "its output features")?;
+        quantized::require_axis(cx, KERNEL_QUANTIZATION, kernel, kernel_axes[1] as i64, "its output features")?;
         quantized::require_axis(cx, RESULT_QUANTIZATION.of(op), result, result_axes[1] as i64, "its features")?;
         quantized::product(op, cx)?;
     }
@@ -205,6 +109,18 @@ fn convolution(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         shape[*axis] = size;
     }
     let constraint = if result.ty.rank() == Some(shape.len()) { SHAPE } else { RESULT_RANK }.of(op);
-    results::shape(op, cx, constraint.error_if(padding.is_none()), 0, shape).axis_names(axis_names(&result_axes));
+    // Padding mends only the spatial sizes.
+    let is_spatial = |declared: &&[ir::Size]| {
+        ir::is_explaining()
+            && declared.len() == shape.len()
+            && result_axes[..2].iter().all(|axis| !shape[*axis].differs(declared[*axis]))
+    };
+    let fix = result.ty.sizes().filter(is_spatial).and_then(|declared| {
+        let wanted: ir::Sizes = result_axes[2..].iter().map(|axis| declared[*axis]).collect();
+        windows.padding_fix(op, &input_sizes[2..], &wanted)
+    });
+    results::shape(op, cx, constraint.error_if(padding.is_none()), 0, shape)
+        .axis_names(axis_names(&result_axes))
+        .or_fix(fix);
     Some(())
 }

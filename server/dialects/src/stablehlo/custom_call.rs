@@ -5,7 +5,7 @@ use itertools::Itertools;
 use sema::{Behaviour, Cx, Op, counted};
 
 use super::codes::numbered;
-use super::lists::Record;
+use super::records::Record;
 use super::{contents, jax, results};
 
 numbered! {
@@ -13,7 +13,7 @@ numbered! {
     LAYOUTS = "custom_call/layouts", Error;
     /// An alias names a part of an operand and a part of the results, which have one type.
     ALIASES = "custom_call/aliases", Error;
-    /// `backend_config` is a dictionary with the typed FFI (`api_version` 4), and a string otherwise.
+    /// `api_version` is 0 to 4. `backend_config` is a dictionary with 4, the typed FFI, and a string otherwise.
     CONFIG = "custom_call/backend-config", Error;
     /// `@CreateBuffer` makes a memref, `@Pin` turns a tensor into one and `@Unpin` back. Any other memref that a call
     /// gives is an alias of one operand.
@@ -79,6 +79,13 @@ fn layouts(op: &Op<'_>, cx: &mut Cx<'_>, output: &Type) -> Option<()> {
 }
 
 fn config(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    if let Some(version) = op.int("api_version").filter(|version| !(0..=4).contains(version)) {
+        return cx.fail(
+            CONFIG,
+            op.attr_span("api_version"),
+            format!("api_version lies between 0 and 4, not at {version}"),
+        );
+    }
     let is_typed = op.int("api_version") == Some(4) || op.case("api_version") == Some("API_VERSION_TYPED_FFI");
     let fault = match op.attr("backend_config") {
         Some(Attr::String(_)) if is_typed => "with the typed FFI, backend_config must be a dictionary",
@@ -95,12 +102,13 @@ fn part<'t>(ty: &'t Type, path: &[i64]) -> Option<&'t Type> {
     )
 }
 
+pub const PATHS: [&str; 2] = ["output_tuple_indices", "operand_tuple_indices"];
+
 /// Gives the paths of the aliased outputs.
 fn aliases(op: &Op<'_>, cx: &mut Cx<'_>, output: &Type) -> Option<Vec<Vec<i64>>> {
-    const PATHS: [&str; 2] = ["output_tuple_indices", "operand_tuple_indices"];
     let (at, mut outputs, mut buffers) = (op.attr_span("output_operand_aliases"), Vec::new(), Vec::new());
     for alias in op.attr("output_operand_aliases").and_then(Attr::as_array).unwrap_or_default() {
-        let record = Record::checked(cx, alias, at, &PATHS, &["operand_index"])?;
+        let record = Record::new(alias, at)?;
         let (index, [output_path, operand_path]) =
             (record.number("operand_index"), PATHS.map(|name| record.list(name).values));
         let Some(operand) = usize::try_from(index).ok().and_then(|index| op.operands.get(index)) else {

@@ -4,7 +4,8 @@ use ir::{Attr, Dim, Shape, Type};
 use sema::{Behaviour, Constraint, Cx, Op, Value, counted};
 
 use super::codes::numbered;
-use super::lists::{List, Record};
+use super::lists::List;
+use super::records::Record;
 use super::{bounds, elements, quantized, results};
 
 numbered! {
@@ -61,6 +62,16 @@ pub(super) fn install(dialect: &mut Behaviour) {
 
 pub const FIELDS: [&str; 4] =
     ["lhs_batching_dimensions", "rhs_batching_dimensions", "lhs_contracting_dimensions", "rhs_contracting_dimensions"];
+
+pub const ALGORITHM_FIELDS: [&str; 7] = [
+    "lhs_precision_type",
+    "rhs_precision_type",
+    "accumulation_type",
+    "lhs_component_count",
+    "rhs_component_count",
+    "num_primitive_operations",
+    "allow_imprecise_accumulation",
+];
 
 /// One operand of a product.
 pub struct Factor<'v> {
@@ -157,7 +168,7 @@ fn plain(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 }
 
 fn general(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let record = Record::of(op, cx, "dot_dimension_numbers", &FIELDS, &[])?;
+    let record = Record::of(op, "dot_dimension_numbers")?;
     let (factors, batch) = factors(op, cx, &record)?;
     for factor in factors.iter().filter(|factor| bounds::of(&factor.value.ty).is_some()) {
         let mut shape = Shape::from_elem(Dim::UNKNOWN, factor.value.rank()?);

@@ -2,7 +2,7 @@
 
 use ir::{Attr, Signedness, Type};
 use ods::{OpDef, Trait};
-use sema::{Behaviour, Constraint, Cx, Op, Value};
+use sema::{Behaviour, Comparison, Constraint, Cx, Op, Value};
 
 use super::codes::numbered;
 use super::{bounds, contents, elements, lists, quantized, results};
@@ -138,11 +138,21 @@ fn complex(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     one_shape(op, cx, SHAPE.of(op), &op.operands)
 }
 
+/// Lets a branch on the answer know that two sizes are equal.
+fn note_equality(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let direction = op.case("comparison_direction").filter(|direction| matches!(*direction, "EQ" | "NE"))?;
+    let scalar = |value: &Value| (value.rank()? == 0).then(|| contents::of(value)?.pop())?;
+    let (left, right) = (scalar(op.operands.first()?)?, scalar(op.operands.get(1)?)?);
+    cx.result_comparison(0, Comparison { left, right, is_equality: direction == "EQ" });
+    Some(())
+}
+
 fn compare(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     elements::require_one_baseline(cx, OPERAND_ELEMENTS.of(op), &op.operands)?;
     cx.result_element(SHAPE.of(op), 0, &Type::int(1));
     one_shape(op, cx, SHAPE.of(op), &op.operands)?;
     contents::elementwise(op, cx);
+    note_equality(op, cx);
     let (kind, element) = (op.case("compare_type")?, op.operands.first()?.element());
     let fitting: &[&str] = match element.signedness() {
         Some(Signedness::Unsigned) => &["UNSIGNED"],

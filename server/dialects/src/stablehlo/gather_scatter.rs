@@ -7,7 +7,8 @@ use ir::{Dim, Shape};
 use sema::{Behaviour, Cx, Op, Value, counted};
 
 use super::codes::numbered;
-use super::lists::{self, List, Record};
+use super::lists::{self, List};
+use super::records::Record;
 use super::{reducer, results, slices, types};
 
 numbered! {
@@ -77,9 +78,9 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["scatter"], scatter);
 }
 
-const GATHER_FIELDS: [&str; 5] =
+pub const GATHER_FIELDS: [&str; 5] =
     ["offset_dims", "collapsed_slice_dims", "operand_batching_dims", "start_indices_batching_dims", "start_index_map"];
-const SCATTER_FIELDS: [&str; 5] = [
+pub const SCATTER_FIELDS: [&str; 5] = [
     "update_window_dims",
     "inserted_window_dims",
     "input_batching_dims",
@@ -107,7 +108,7 @@ impl Indexing {
         fields: [&'static str; 5],
         [indexed, indices]: [&Value; 2],
     ) -> Option<Indexing> {
-        let record = Record::of(op, cx, name, &fields, &["index_vector_dim"])?;
+        let record = Record::of(op, name)?;
         let [window, dropped, batching, index_batching, map] = fields.map(|name| record.list(name));
         let (rank, index_rank, at) = (indexed.rank()?, indices.rank()?, record.at);
         let listed = window.count() + dropped.count() + batching.count();

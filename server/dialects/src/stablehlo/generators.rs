@@ -1,10 +1,10 @@
 //! Constants, counters and random numbers.
 
-use ir::Dim;
+use ir::{Dim, Quantized, Type};
 use sema::{Behaviour, Constraint, Cx, Op, Value};
 
 use super::codes::numbered;
-use super::{contents, lists, results};
+use super::{contents, lists, quantized, results};
 
 numbered! {
     /// The result has the type of the value, or is quantized and stored in that type.
@@ -32,11 +32,16 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["rng_bit_generator"], bit_generator);
 }
 
+/// MLIR prints the storage `ui8` as `u8`, so either goes with unsigned values.
+fn stores(quantized: &Quantized, element: &Type) -> bool {
+    quantized.storage == *element || quantized::storage(quantized) == *element
+}
+
 fn constant(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (value, element) = (op.attr("value")?, op.result()?.element());
     let ty = value.ty()?;
     match element.quantized() {
-        Some(quantized) if quantized.storage.bit_width() == ty.element().int_width() => {
+        Some(quantized) if stores(quantized, ty.element()) => {
             cx.result_type(CONSTANT, 0, &ty.with_element(element.clone()));
         }
         _ => {
@@ -78,6 +83,7 @@ fn rng(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         || format!("a normal distribution takes floats, not {}", first.element()),
     )?;
     cx.result_element(PARAMETERS, 0, first.element());
+    results::sizes_in(cx, TARGET.of(op).warning(), tensor)?;
     claim_target(op, cx, TARGET.of(op), tensor)
 }
 

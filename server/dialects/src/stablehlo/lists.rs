@@ -1,21 +1,12 @@
-//! Attributes that hold an axis, a list of integers, or a record of those.
+//! Attributes that hold an axis or a list of integers.
 
 use std::fmt::Display;
 
 use ir::{Attr, Dim};
 use itertools::Itertools;
-use sema::{Behaviour, Constraint, Cx, Op, Span, Value, counted};
+use sema::{Constraint, Cx, Op, Span, Value, counted};
 
 use crate::shared::axes;
-
-sema::constraints! {
-    /// An attribute such as `#stablehlo.gather<...>` has only its own fields, each once and of the right kind.
-    FIELDS = "stablehlo/attribute-fields", Error;
-}
-
-pub(super) fn install(dialect: &mut Behaviour) {
-    dialect.constraints(CONSTRAINTS);
-}
 
 /// The axis of `value` that an attribute names.
 pub fn axis(op: &Op<'_>, cx: &mut Cx<'_>, constraint: Constraint, name: &str, value: &Value) -> Option<usize> {
@@ -132,51 +123,5 @@ impl List {
             _ => format!("array<i64: {entries}>"),
         };
         Some((written.span, text))
-    }
-}
-
-/// An attribute of the form `<key = value, ...>`. A field that is left out is empty, or 0.
-pub struct Record<'a> {
-    attr: &'a Attr,
-    pub at: Span,
-}
-
-impl<'a> Record<'a> {
-    pub fn of(op: &'a Op<'_>, cx: &mut Cx<'_>, name: &str, lists: &[&str], numbers: &[&str]) -> Option<Record<'a>> {
-        Record::checked(cx, op.attr(name)?, op.attr_span(name), lists, numbers)
-    }
-
-    pub fn checked(cx: &mut Cx<'_>, attr: &'a Attr, at: Span, lists: &[&str], numbers: &[&str]) -> Option<Record<'a>> {
-        let Attr::Dialect(record) = attr else { return None };
-        let keys = || lists.iter().chain(numbers).join(", ");
-        cx.require(FIELDS, !record.fields.is_empty() || !record.body.contains('='), at, || {
-            format!("expected `key = value`, with the keys {}", keys())
-        })?;
-        for (index, (key, value)) in record.fields.iter().enumerate() {
-            let is_list = lists.contains(&key.as_str());
-            cx.require(FIELDS, is_list || numbers.contains(&key.as_str()), at, || {
-                format!("#{} has no field `{key}`, only {}", record.name, keys())
-            })?;
-            let is_first = record.fields[..index].iter().all(|(earlier, _)| earlier != key);
-            cx.require(FIELDS, is_first, at, || format!("`{key}` is given twice"))?;
-            let fits = if is_list {
-                value.as_array().is_some_and(|members| members.iter().all(|member| member.as_int().is_some()))
-            } else {
-                value.as_int().is_some()
-            };
-            cx.require(FIELDS, fits, at, || {
-                format!("`{key}` must be {}", if is_list { "a list of integers" } else { "an integer" })
-            })?;
-        }
-        Some(Record { attr, at })
-    }
-
-    pub fn list(&self, name: &'static str) -> List {
-        let values = self.attr.field(name).and_then(Attr::ints).unwrap_or_default();
-        List { name, values, at: self.at }
-    }
-
-    pub fn number(&self, name: &str) -> i64 {
-        self.attr.field(name).and_then(Attr::as_int).unwrap_or(0)
     }
 }

@@ -19,11 +19,13 @@ mod futures;
 mod gather_scatter;
 mod generators;
 pub(crate) mod jax;
+mod layouts;
 pub(crate) mod lists;
 mod matrices;
 mod pad;
 mod quantized;
 mod rearrange;
+pub(crate) mod records;
 mod reduce;
 mod reducer;
 mod reshape;
@@ -59,11 +61,12 @@ fn install(dialect: &mut Behaviour) {
         futures::install,
         gather_scatter::install,
         generators::install,
-        lists::install,
+        layouts::install,
         matrices::install,
         pad::install,
         quantized::install,
         rearrange::install,
+        records::install,
         reduce::install,
         reshape::install,
         slices::install,

@@ -1,6 +1,6 @@
 //! Sums and products of quantized tensors, and ops that move a quantized axis.
 
-use ir::Quantized;
+use ir::{Quantized, Type};
 use sema::{Behaviour, Constraint, Cx, Op, Value};
 
 use super::codes::numbered;
@@ -50,12 +50,7 @@ fn parts<'o>(op: &'o Op<'_>) -> Option<[&'o Value; 3]> {
     parts.iter().all(|value| !elements::is_opaque(value.element())).then_some(parts)
 }
 
-fn require_same(
-    cx: &mut Cx<'_>,
-    constraint: Constraint,
-    values: &[&Value],
-    (part, noun): (fn(&Quantized) -> &ir::Type, &str),
-) -> Option<()> {
+fn require_same(cx: &mut Cx<'_>, constraint: Constraint, values: &[&Value], (part, noun): Part) -> Option<()> {
     let (first, own) = (values.first()?, part(of(values.first()?)?));
     values.iter().try_for_each(|value| {
         let other = part(of(value)?);
@@ -65,8 +60,17 @@ fn require_same(
     })
 }
 
-const STORED: (fn(&Quantized) -> &ir::Type, &str) = (|quantized| &quantized.storage, "storage");
-const STANDS_FOR: (fn(&Quantized) -> &ir::Type, &str) = (|quantized| &quantized.expressed, "expressed");
+type Part = (fn(&Quantized) -> Type, &'static str);
+const STORED: Part = (storage, "storage");
+const STANDS_FOR: Part = (|quantized| quantized.expressed.clone(), "expressed");
+
+/// To the verifier, `u8` is stored in the same type as `i8`, and only `ui8` in another.
+pub fn storage(quantized: &Quantized) -> Type {
+    match quantized.storage.int_width() {
+        Some(width) if !quantized.spelling.trim_start().starts_with("ui") => Type::int(width),
+        _ => quantized.storage.clone(),
+    }
+}
 
 /// Demands that a value, if it is quantized along an axis, be so along this one. `what` names the axis.
 pub fn require_axis(cx: &mut Cx<'_>, constraint: Constraint, value: &Value, wanted: i64, what: &str) -> Option<()> {

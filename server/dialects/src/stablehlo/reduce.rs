@@ -87,7 +87,13 @@ fn reduce_window(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     claim_elements(op, cx, inputs, &kernel)?;
     inputs.iter().enumerate().try_for_each(|(index, input)| {
         let constraint = if index == 0 { POOLED_SHAPE } else { RESULT_SHAPES };
-        results::derived(op, cx, constraint, index, input, |shape| windows.over(shape)).map(drop)
+        let fix = op.results[index]
+            .ty
+            .sizes()
+            .filter(|_| inputs.len() == 1)
+            .and_then(|wanted| windows.padding_fix(op, &input.shape()?, wanted));
+        results::derived(op, cx, constraint, index, input, |shape| windows.over(shape))?.or_fix(fix);
+        Some(())
     })
 }
 

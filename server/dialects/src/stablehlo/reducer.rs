@@ -68,7 +68,7 @@ pub fn accumulators(
                 format!("{argument} is {}, but the region returns {} for it", argument.ty, total.ty)
             })?;
         }
-        require_promotion(cx, constraint, input, next.element(), next)?;
+        require_promotion(cx, constraint, input, next)?;
         require_start(op, cx, start, index, total)?;
         let mut room = if let Start::Values(_, sizes) = start { sizes } else { &[] }.iter();
         let fits = next.ty.sizes().unwrap_or_default().iter().all(|size| room.any(|own| !own.differs(*size)));
@@ -77,10 +77,18 @@ pub fn accumulators(
     Some(returned.iter().map(|total| total.element().clone()).collect())
 }
 
-fn require_promotion(cx: &mut Cx<'_>, constraint: Constraint, value: &Value, element: &Type, at: &Value) -> Option<()> {
-    cx.require(constraint, elements::may_promote(value.element(), element), at.at(), || {
-        format!("{value} holds {}, which cannot be accumulated in {element}", value.element())
-    })
+/// `total` is what the region accumulates `value` in.
+fn require_promotion(cx: &mut Cx<'_>, constraint: Constraint, value: &Value, total: &Value) -> Option<()> {
+    let (from, to) = (value.element(), total.element());
+    if elements::may_promote(from, to) {
+        return Some(());
+    }
+    let fix = cx.cast_fix(value, to);
+    let finding =
+        cx.report(constraint, value.at(), format!("{value} holds {from}, which cannot be accumulated in {to}"));
+    finding.links.extend(total.type_span.map(|span| (span, format!("the region accumulates {to}"))));
+    finding.fixes.extend(fix);
+    None
 }
 
 fn require_start(op: &Op<'_>, cx: &mut Cx<'_>, start: Start<'_>, index: usize, total: &Value) -> Option<()> {
@@ -92,12 +100,7 @@ fn require_start(op: &Op<'_>, cx: &mut Cx<'_>, start: Start<'_>, index: usize, t
     })?;
     let has_number =
         !matches!(op.name, "stablehlo.all_reduce" | "stablehlo.reduce_scatter" | "stablehlo.collective_reduce");
-    let holds = require_promotion(cx, if has_number { START } else { SIGNATURE }.of(op), value, total.element(), value);
-    if holds.is_none() {
-        let fix = cx.cast_fix(value, total.element());
-        cx.offer(fix);
-    }
-    holds
+    require_promotion(cx, if has_number { START } else { SIGNATURE }.of(op), value, total)
 }
 
 /// The short form of `reduce` stands for a region with one op on the element type of the input.

@@ -93,7 +93,7 @@ pub fn like(op: &Op<'_>, cx: &mut Cx<'_>, constraint: Constraint, index: usize, 
 pub fn sizes_in(cx: &mut Cx<'_>, constraint: Constraint, tensor: &Value) -> Option<Shape> {
     let sizes = tensor.ints()?;
     if let Some(negative) = sizes.iter().find(|size| size.is_below(0)) {
-        let constraint = constraint.error_if(tensor.constant().is_some());
+        let constraint = if tensor.constant().is_some() { constraint } else { constraint.warning() };
         return cx.fail(constraint, tensor.span, format!("{tensor} holds the negative size {negative}"));
     }
     Some(sizes.iter().map(|size| size.named(tensor)).collect())

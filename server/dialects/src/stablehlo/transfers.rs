@@ -73,6 +73,7 @@ fn channel(op: &Op<'_>, cx: &mut Cx<'_>, host_type: i64) -> Option<()> {
     cx.require(CHANNEL_TYPE.of(op), written == wanted, op.attr_span("channel_handle"), || {
         format!("the other end is {other_end}, so the channel must have type {wanted}, not {written}")
     })?;
+    op.attr("source_target_pairs")?.ty().filter(|ty| ty.element_count() != Some(0))?;
     pairs(op, cx, false)
 }
 

@@ -17,32 +17,34 @@ sema::constraints! {
 
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
-    dialect.common_rule(well_formed);
+    dialect.common_rule(well_quantized);
+    dialect.type_fault(fault);
     dialect.cast(elements::cast);
 }
 
-pub fn well_formed(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+fn fault(ty: &Type) -> Option<(Constraint, String)> {
+    if let Some(held) = futures::held(ty) {
+        let is_admitted = held.is_unknown() || held.rank().is_some();
+        return (!is_admitted).then(|| (FUTURE, format!("a future holds ranked tensors, not {held}")));
+    }
+    let (sizes, bounds) = ty.sizes().zip(bounds::of(ty))?;
+    if bounds.len() != sizes.len() {
+        return Some((BOUNDS, format!("the type has rank {}, but {}", sizes.len(), counted(bounds.len(), "bound"))));
+    }
+    let axis = sizes.iter().zip(&bounds).position(|(size, bound)| size.is_some() && bound.is_some())?;
+    Some((BOUNDS, format!("axis {axis} is static, so its bound must be `?`")))
+}
+
+/// Other dialects admit more quantized types.
+pub fn well_quantized(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     (!cx.has_findings()).then_some(())?;
     op.operands.iter().chain(&op.results).try_for_each(|value| check(cx, &value.ty, value.at()))
 }
 
 fn check(cx: &mut Cx<'_>, ty: &Type, at: Span) -> Option<()> {
     let Some(sizes) = ty.sizes() else {
-        if let Some(held) = futures::held(ty) {
-            cx.require(FUTURE, held.is_unknown() || held.rank().is_some(), at, || {
-                format!("a future holds ranked tensors, not {held}")
-            })?;
-        }
         return ty.tuple().unwrap_or_default().iter().try_for_each(|member| check(cx, member, at));
     };
-    if let Some(bounds) = bounds::of(ty) {
-        cx.require(BOUNDS, bounds.len() == sizes.len(), at, || {
-            format!("the type has rank {}, but {}", sizes.len(), counted(bounds.len(), "bound"))
-        })?;
-        if let Some(axis) = sizes.iter().zip(&bounds).position(|(size, bound)| size.is_some() && bound.is_some()) {
-            return cx.fail(BOUNDS, at, format!("axis {axis} is static, so its bound must be `?`"));
-        }
-    }
     match ty.element().quantized().and_then(|quantized| quantization_fault(quantized, sizes)) {
         Some(fault) => cx.fail(QUANTIZED, at, fault),
         None => Some(()),
@@ -51,6 +53,9 @@ fn check(cx: &mut Cx<'_>, ty: &Type, at: Span) -> Option<()> {
 
 fn quantization_fault(quantized: &Quantized, sizes: &[ir::Size]) -> Option<String> {
     let Quantized { storage, expressed, parameters, .. } = quantized;
+    if quantized.spelling.trim_start().starts_with("si") {
+        return Some(format!("signed storage is written {storage}, without the `s`"));
+    }
     let count = 1i64 << storage.int_width().filter(|width| *width <= 32)?;
     let first = if storage.signedness() == Some(Signedness::Unsigned) { 0 } else { -count / 2 };
     let (least, most) = quantized.storage_range.unwrap_or((first, first + count - 1));

@@ -1,7 +1,8 @@
 //! The attributes of a window that slides over several axes.
 
-use ir::{Dim, Shape};
-use sema::{Behaviour, Cx, Op};
+use ir::{Dim, Shape, Size};
+use itertools::izip;
+use sema::{Behaviour, Cx, Fix, Op, Safety};
 
 use super::codes::{Family, numbered};
 use super::lists::List;
@@ -66,6 +67,31 @@ impl Windows {
     /// The number of positions on each axis.
     pub fn over(&self, input: &[Dim]) -> Shape {
         self.0.iter().zip(input).map(|((window, spacing), size)| positions(window, *spacing, size)).collect()
+    }
+
+    /// The fix that pads the end of each axis so that the window has the `wanted` number of positions.
+    pub fn padding_fix(&self, op: &Op<'_>, input: &[Dim], wanted: &[Size]) -> Option<Fix> {
+        let written = op.written("padding").filter(|_| ir::is_explaining() && wanted.len() == input.len())?;
+        let amounts = |((window, spacing), size, wanted): (&(Window, i64), &Dim, &Size)| {
+            let (before, after) = (window.padding.0.value()?, window.padding.1.value()?);
+            let found = positions(window, *spacing, size);
+            let Some(wanted) = wanted.filter(|wanted| found.differs(*wanted)) else { return Some([before, after]) };
+            let travel = window.travel(&dilated(size, *spacing));
+            // Of the travels that give this number, the nearest to the present one.
+            let least = Dim::from(wanted - 1) * window.stride;
+            let nearest = if found.is_below(wanted) { least } else { least + (window.stride - 1) };
+            (nearest - travel + after)
+                .value()
+                .filter(|new| wanted > 0 && !size.is(0) && *new >= after.min(0))
+                .map(|new| [before, new])
+        };
+        let pairs: Vec<_> = izip!(&self.0, input, wanted).map(amounts).collect::<Option<_>>()?;
+        pairs.iter().zip(&self.0).any(|([_, after], (window, _))| !window.padding.1.is(*after)).then_some(())?;
+        let text = match written.name_span.is_empty() {
+            true => format!("{pairs:?}"),
+            false => format!("dense<{pairs:?}> : tensor<{}x2xi64>", pairs.len()),
+        };
+        Some(Fix::edit(Safety::Suggestion, format!("Change the padding to {pairs:?}"), vec![(written.span, text)]))
     }
 }
 
