@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use ir::Dim;
 use itertools::Itertools;
-use sema::{Analysis, Finding, Inspection, Measure, Op, Span, Value};
+use sema::{Finding, Inspection, Measure, Op, Span, Value};
 use syntax::WindowId;
 
 use crate::File;
@@ -23,7 +23,7 @@ impl File {
         if finding.clashing.is_empty() || !traced().any(|other| other.span == finding.span) {
             return finding.links.clone();
         }
-        let mut trace = Trace { analysis: &self.analysis, inspections: HashMap::new(), links: Vec::new() };
+        let mut trace = Trace { file: self, inspections: HashMap::new(), links: Vec::new() };
         for &(operand, measure) in &finding.clashing {
             trace.follow(operand, measure);
         }
@@ -32,14 +32,14 @@ impl File {
 }
 
 struct Trace<'a> {
-    analysis: &'a Analysis,
+    file: &'a File,
     inspections: HashMap<WindowId, Rc<Inspection<'a>>>,
     links: Vec<(Span, String)>,
 }
 
 impl<'a> Trace<'a> {
     fn inspect(&mut self, window: WindowId) -> Rc<Inspection<'a>> {
-        self.inspections.entry(window).or_insert_with(|| self.analysis.inspect(window).into()).clone()
+        self.inspections.entry(window).or_insert_with(|| self.file.analysis.inspect(window).into()).clone()
     }
 
     fn follow(&mut self, operand: Span, measure: Measure) {
@@ -55,7 +55,10 @@ impl<'a> Trace<'a> {
         let here = self.inspect(used_at.window);
         let used = here.ops.iter().flat_map(|op| &op.operands).find(|operand| operand.span == used_at)?;
         let defined_at = used.definition.as_ref()?.span;
-        let there = self.inspect(defined_at.window);
+        // An op is judged in the window where it ends.
+        let head = self.file.statement_at(defined_at).filter(|_| used.producer() != Some(""));
+        let end = head.and_then(|head| Some(self.file.pieces(head).last()?.window.id));
+        let there = self.inspect(end.unwrap_or(defined_at.window));
         let is_meant =
             |value: &Value| value.span == defined_at && value.number.unwrap_or(0) == used.number.unwrap_or(0);
         let definer = there.ops.iter().find_map(|op| Some((op, op.results.iter().position(is_meant)?)));
