@@ -230,6 +230,40 @@ const STABLEHLO: &[Recipe] = &[
         $r = arith.index_cast $r_5 : i32 to index",
         |x| index((x.a[1] - x.k) / x.k),
     ),
+    (
+        "$r_1 = stablehlo.get_dimension_size $a, dim = 0 : ($T) -> tensor<i32>
+        $r_2 = stablehlo.constant dense<$k> : tensor<i32>
+        $r_3 = stablehlo.subtract $r_1, $r_2 : tensor<i32>
+        $r_4 = stablehlo.remainder $r_3, $r_2 : tensor<i32>
+        $r_5 = stablehlo.compare LT, $r_1, $r_2 : (tensor<i32>, tensor<i32>) -> tensor<i1>
+        $r_6 = stablehlo.maximum $r_3, $r_4 : tensor<i32>
+        $r_7 = stablehlo.select $r_5, $r_4, $r_6 : tensor<i1>, tensor<i32>
+        $r_8 = tensor.extract $r_7[] : tensor<i32>
+        $r = arith.index_cast $r_8 : i32 to index",
+        |x| {
+            let (rest, less) = ((x.a[0] - x.k) % x.k, x.a[0] - x.k);
+            index(if less < 0 { rest } else { rest.max(less) })
+        },
+    ),
+    (
+        "$r_1 = stablehlo.constant dense<0> : tensor<2xi64>
+        $r_2 = tensor.from_elements $i, $j : tensor<2xindex>
+        $r_3 = arith.index_cast $r_2 : tensor<2xindex> to tensor<2xi64>
+        $r_4 = stablehlo.constant dense<$k> : tensor<2xi64>
+        $r = stablehlo.real_dynamic_slice $a, $r_1, $r_3, $r_4 : ($T, tensor<2xi64>, tensor<2xi64>, tensor<2xi64>) -> $T",
+        |x| need((0..=x.a[0]).contains(&x.i) && (0..=x.a[1]).contains(&x.j)).and(matrix(ceil(x.i, x.k)?, ceil(x.j, x.k)?)),
+    ),
+    (
+        "$r_1 = stablehlo.constant dense<0.0> : tensor<f32>
+        $r = \"stablehlo.reduce_window\"($a, $r_1) <{window_dimensions = array<i64: 2, $k>, base_dilations = array<i64: $k, 1>, window_dilations = array<i64: 1, 2>, padding = dense<[[$l, 1], [$k, $l]]> : tensor<2x2xi64>}> ({
+        ^bb0($r_2: tensor<f32>, $r_3: tensor<f32>):
+          stablehlo.return $r_2 : tensor<f32>
+        }) : ($T, tensor<f32>) -> $T",
+        |x| {
+            let rows = x.a[0] + (x.a[0] - 1).max(0) * (x.k - 1) + x.l + 1;
+            matrix(windows(rows, 2, 1).unwrap_or(0), windows(x.a[1] + x.k + x.l, 2 * x.k - 1, 1).unwrap_or(0))
+        },
+    ),
 ];
 
 const ONNX: &[Recipe] = &[
@@ -311,5 +345,18 @@ pub const LOOPS: &[&str] = &[
     ^bb0($x: $T, $v: index):\n$body
       $r_2 = arith.addi $v, %c1 : index
       scf.yield $y, $r_2 : $T, index
+    }",
+    "$r_5 = stablehlo.constant dense<0> : tensor<i64>
+    $r, $r_1 = stablehlo.while($x = $a, $r_2 = $r_5) : $T, tensor<i64> cond {
+      $r_3 = arith.index_cast $i : index to i64
+      $r_4 = tensor.from_elements $r_3 : tensor<i64>
+      $r_6 = stablehlo.compare LT, $r_2, $r_4 : (tensor<i64>, tensor<i64>) -> tensor<i1>
+      stablehlo.return $r_6 : tensor<i1>
+    } do {
+      $r_3 = tensor.extract $r_2[] : tensor<i64>
+      $v = arith.index_cast $r_3 : i64 to index\n$body
+      $r_4 = stablehlo.constant dense<1> : tensor<i64>
+      $r_6 = stablehlo.add $r_2, $r_4 : tensor<i64>
+      stablehlo.return $y, $r_6 : $T, tensor<i64>
     }",
 ];

@@ -30,7 +30,8 @@ fn broadcast(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         "chlo.broadcast_complex" => elements::complex(lhs.element()),
         _ => lhs.element().clone(),
     };
-    results::baseline(op, cx, ELEMENT, 0, &element);
+    // Of the result of a select, the verifier compares only the shape.
+    results::baseline(op, cx, ELEMENT.error_if(op.name != "chlo.broadcast_select"), 0, &element);
     let shape = match op.attr("broadcast_dimensions") {
         Some(_) => placed(cx, both, &List::of(op, "broadcast_dimensions")?)?,
         None => {

@@ -64,9 +64,8 @@ fn constant_like(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn top_k(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (operand, k) = (op.operands.first()?, lists::at_least(op, cx, K, "k", 0)?);
-    // The verifier compares only the shapes.
-    cx.result_element(TOP_TYPES.warning(), 0, operand.element());
-    cx.result_element(TOP_TYPES.warning(), 1, &Type::int(32));
+    cx.result_element(TOP_TYPES, 0, operand.element());
+    cx.result_element(TOP_TYPES, 1, &Type::int(32));
     let Some(last) = operand.rank()?.checked_sub(1) else {
         return cx.fail(K, operand.at(), format!("{operand} has no axis to pick from"));
     };

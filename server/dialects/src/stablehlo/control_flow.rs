@@ -5,6 +5,7 @@ use sema::{Behaviour, Cx, Guard, Op, SymbolLookup, Value};
 
 use super::codes::numbered;
 use super::{bounds, results, types};
+use crate::shared::flow;
 
 numbered! {
     /// The condition or the index has rank 0.
@@ -36,17 +37,19 @@ numbered! {
 pub(super) fn install(dialect: &mut Behaviour) {
     declare(dialect);
     dialect.rule(&["if", "case"], branches);
-    dialect
-        .guard(&["if"], |op, region| op.operands.first().map_or(Guard::Open, |condition| condition.guard(region == 0)));
-    dialect.guard(&["case"], case_guard);
+    dialect.guard(&["if", "case"], guard);
     dialect.rule(&["while"], while_loop);
     dialect.rule(&["optimization_barrier"], barrier);
     dialect.rule(&["composite"], composite);
 }
 
-/// An index that names no branch takes the last, and while one branch is checked the later ones may be unread.
-fn case_guard(op: &Op<'_>, region: usize) -> Guard {
-    let index = op.operands.first().map(Value::int).unwrap_or_default();
+fn guard(op: &Op<'_>, region: usize) -> Guard {
+    let Some(selector) = op.operands.first() else { return Guard::Open };
+    if op.name == "stablehlo.if" {
+        return selector.guard(region == 0);
+    }
+    // An index that names no branch takes the last, and while one branch is checked the later ones may be unread.
+    let index = selector.int();
     if index.at_least(0) && index.is_below(region as i64) { Guard::Never } else { Guard::Open }
 }
 
@@ -99,6 +102,10 @@ fn branches(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         }
         results::baseline(op, cx, constraint, index, value.element());
         results::shape(op, cx, constraint, index, agreed);
+        if bounds::of(&op.results[index].ty).is_none() {
+            let possible = each().enumerate().filter(|(region, _)| guard(op, *region) != Guard::Never);
+            flow::join(cx, constraint, index, &possible.map(|(_, value)| value).collect::<Vec<_>>());
+        }
     }
     Some(())
 }

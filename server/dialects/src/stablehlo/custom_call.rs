@@ -13,7 +13,7 @@ numbered! {
     LAYOUTS = "custom_call/layouts", Error;
     /// An alias names a part of an operand and a part of the results, which have one type.
     ALIASES = "custom_call/aliases", Error;
-    /// `api_version` is 0 to 4. `backend_config` is a dictionary with 4, the typed FFI, and a string otherwise.
+    /// `backend_config` is a dictionary with the typed FFI (`api_version` 4), and a string otherwise.
     CONFIG = "custom_call/backend-config", Error;
     /// `@CreateBuffer` makes a memref, `@Pin` turns a tensor into one and `@Unpin` back. Any other memref that a call
     /// gives is an alias of one operand.
@@ -79,13 +79,6 @@ fn layouts(op: &Op<'_>, cx: &mut Cx<'_>, output: &Type) -> Option<()> {
 }
 
 fn config(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    if let Some(version) = op.int("api_version").filter(|version| !(0..=4).contains(version)) {
-        return cx.fail(
-            CONFIG,
-            op.attr_span("api_version"),
-            format!("api_version lies between 0 and 4, not at {version}"),
-        );
-    }
     let is_typed = op.int("api_version") == Some(4) || op.case("api_version") == Some("API_VERSION_TYPED_FFI");
     let fault = match op.attr("backend_config") {
         Some(Attr::String(_)) if is_typed => "with the typed FFI, backend_config must be a dictionary",

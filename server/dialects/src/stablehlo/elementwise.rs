@@ -79,6 +79,8 @@ pub fn one_shape(op: &Op<'_>, cx: &mut Cx<'_>, constraint: Constraint, values: &
     let shape = cx.same_shape(constraint, values)?;
     for value in values.iter().filter(|value| bounds::of(&value.ty).is_some()) {
         bounds::require_within(cx, constraint, &shape, value)?;
+        // The verifier infers no bounds unless the first value has some.
+        let constraint = constraint.error_if(bounds::of(&values[0].ty).is_some());
         results::at_most(op, cx, constraint, 0, &results::where_open(bounds::greatest(&value.ty)?, &shape))?;
     }
     results::shape(op, cx, constraint, 0, shape.iter().map(|size| size.named(&values[0])).collect());

@@ -28,6 +28,7 @@ fn fault(attr: &Attr) -> Option<(Constraint, String)> {
             field_fault(record, &[], &["handle", "type"]).or_else(|| missing(attr, &["handle", "type"]))
         }
         "dot_algorithm" => missing(attr, &dot::ALGORITHM_FIELDS),
+        "replica_group_mesh_axes" => missing(attr, &["mesh", "axes"]).or_else(|| mesh_fault(attr)),
         "conv" => return layouts::fault(record),
         _ => None,
     };
@@ -36,6 +37,18 @@ fn fault(attr: &Attr) -> Option<(Constraint, String)> {
 
 fn missing(attr: &Attr, keys: &[&str]) -> Option<String> {
     keys.iter().find(|key| attr.field(key).is_none()).map(|key| format!("expected `{key} = ...`"))
+}
+
+fn mesh_fault(groups: &Attr) -> Option<String> {
+    fn names(holder: &Attr) -> Option<Vec<&str>> {
+        holder.field("axes")?.as_array()?.iter().map(|axis| axis.field("name")?.as_str()).collect()
+    }
+    let known = match groups.field("mesh")? {
+        mesh @ Attr::Dialect(_) => names(mesh)?,
+        Attr::SymbolRef(_) | Attr::Opaque => return None,
+        _ => return Some("`mesh` must be a symbol or a #stablehlo.mesh".to_owned()),
+    };
+    names(groups)?.into_iter().find(|name| !known.contains(name)).map(|name| format!("the mesh has no axis \"{name}\""))
 }
 
 /// The body without its comments.
