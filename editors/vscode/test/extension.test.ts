@@ -10,6 +10,10 @@ import { SERVER, Workbench } from "./workbench";
 
 const STALE = readFileSync("../../docs/examples/stale-padding.tosa.mlir", "utf8").replace(/^\/\/.*\n/gm, "");
 const MODEL = STALE.replace("2, 2, 2, 2", "1, 1, 1, 1");
+const DYNAMIC = `func.func @f(%x: tensor<2x3xf32>) -> tensor<?x?xf32> {
+  %0 = tosa.abs %x : (tensor<2x3xf32>) -> tensor<?x?xf32>
+  return %0 : tensor<?x?xf32>
+}`;
 const MARKUP = "<img src=x onerror=alert(1)>";
 
 const code = new Workbench();
@@ -24,8 +28,11 @@ const colourOf = (box: Locator) => box.evaluate((element) => getComputedStyle(el
 let hasFailed = false;
 
 function step(name: string, body: () => Promise<void>): void {
-  it(name, async () => {
-    assert.equal(hasFailed, false, "an earlier test failed");
+  it(name, async (test) => {
+    if (hasFailed) {
+      test.skip("an earlier test failed");
+      return;
+    }
     try {
       await body();
     } catch (error) {
@@ -44,6 +51,7 @@ function ownServerProcesses(): number[] {
 describe("the extension in VS Code", () => {
   before(async () => {
     code.write("classify.mlir", MODEL);
+    code.write("dynamic.mlir", DYNAMIC);
     code.write(
       "markup.mlir",
       `%0 = "acme.${MARKUP}"() : () -> !acme.t<"${MARKUP}">\n"acme.use"(%0) : (!acme.t<"${MARKUP}">) -> ()\n`,
@@ -67,11 +75,8 @@ describe("the extension in VS Code", () => {
 
   step("colours ops, values and types apart", async () => {
     const line = code.editor.locator(".view-line", { hasText: "tosa.pad" });
-    const colours = [];
-    for (const token of ["%padded", "tosa.pad", "tensor"]) {
-      colours.push(await colourOf(line.getByText(token, { exact: true }).first()));
-    }
-    assert.equal(new Set(colours).size, 3);
+    const tokens = ["%padded", "tosa.pad", "tensor"].map((token) => line.getByText(token, { exact: true }).first());
+    await code.until(async () => new Set((await Promise.all(tokens.map(colourOf))).filter(Boolean)).size === 3);
   });
 
   step("underlines the type that a new padding makes stale", async () => {
@@ -81,17 +86,11 @@ describe("the extension in VS Code", () => {
     await squiggles().first().waitFor();
   });
 
-  step("shows the inferred type on hover", async () => {
-    await code.goTo(STALE, "padded =");
-    await code.run("Show or Focus Hover");
-    await code.page.locator(".monaco-hover", { hasText: "tensor<1x36x36x3xf32>" }).waitFor();
-  });
-
   step("draws the shape flow with the fault in red", async () => {
-    await code.page.keyboard.press("Escape");
+    await code.run("View: Toggle Primary Side Bar Visibility");
+    await code.goTo(STALE, "%padded =");
     await code.run("mlir-analyzer: Show shape flow");
     await op("%padded = tosa.pad").and(code.webview.locator("[aria-current=true]")).waitFor();
-    await code.webview.locator(".type", { hasText: "1x36x36x3" }).waitFor();
     const fault = code.webview.locator(".fault");
     assert.match(await fault.innerText(), /tensor<1x36x36x3xf32>/);
     assert.equal(await colourOf(fault), "rgb(241, 76, 76)");
@@ -100,7 +99,13 @@ describe("the extension in VS Code", () => {
     assert.ok(pad && convolution && pad.y + pad.height < convolution.y, "an op lies above its user");
   });
 
+  step("shows the inferred type on hover", async () => {
+    await code.run("Show or Focus Hover");
+    await code.page.locator(".monaco-hover", { hasText: "tensor<1x36x36x3xf32>" }).waitFor();
+  });
+
   step("jumps to the op that is clicked", async () => {
+    await code.page.keyboard.press("Escape");
     await op("tosa.conv2d").click();
     await code.cursorAt(STALE, "%features =");
     await op("tosa.conv2d").and(code.webview.locator("[aria-current=true]")).waitFor();
@@ -120,6 +125,13 @@ describe("the extension in VS Code", () => {
     await code.statusItem(/No Problems/).waitFor();
     await code.webview.locator(".type", { hasText: "1x34x34x8" }).first().waitFor();
     await code.webview.locator(".fault").waitFor({ state: "detached" });
+  });
+
+  step("labels an edge with the inferred shape, not the declared one", async () => {
+    await code.run("View: Toggle Primary Side Bar Visibility");
+    await code.open("dynamic.mlir");
+    await op("tosa.abs").waitFor();
+    assert.deepEqual(await code.webview.locator(".type").allInnerTexts(), ["2x3xf32", "2x3xf32"]);
   });
 
   step("draws markup from a file as text, under a policy that runs no inline script", async () => {
@@ -149,6 +161,7 @@ describe("the extension in VS Code", () => {
       .first()
       .click();
     await code.until(() => existsSync(startsOfOwnServer));
+    await code.page.getByRole("button", { name: "Close Modal Editor" }).click();
     await code.open("classify.mlir");
     await running().waitFor();
   });
@@ -156,14 +169,16 @@ describe("the extension in VS Code", () => {
   step("restarts the server on command and after a crash", async () => {
     await code.run("mlir-analyzer: Restart server");
     await code.until(() => ownServerProcesses().length === 2);
-    await running().waitFor();
-    const [first = NaN, second = NaN] = ownServerProcesses();
+    const [first, second] = ownServerProcesses();
+    assert.ok(first && second);
     await code.until(() => !existsSync(`/proc/${String(first)}`));
+    await code.replace(MODEL, "%image, %padding", "%imago, %padding");
+    await code.statusItem(/Errors: 1\b/).waitFor();
 
     process.kill(second, "SIGKILL");
     await code.until(() => ownServerProcesses().length === 3);
-    await code.replace(MODEL, "%image, %padding", "%imago, %padding");
-    await code.statusItem(/Errors: 1\b/).waitFor();
+    await code.replace(MODEL, "%bias, %zero", "%bios, %zero");
+    await code.statusItem(/Errors: 2\b/).waitFor();
   });
 
   step("says that the server is missing or wrong, and recovers", async () => {
@@ -181,7 +196,7 @@ describe("the extension in VS Code", () => {
 
     useServer("");
     await running().waitFor();
-    await code.statusItem(/Errors: 1\b/).waitFor();
+    await code.statusItem(/Errors: 2\b/).waitFor();
   });
 
   step("leaves the neighbouring extension its command", async () => {

@@ -11,7 +11,7 @@ import { chromium, type FrameLocator, type Locator, type Page } from "playwright
 export const SERVER = path.resolve("../../target/debug/mlir-analyzer");
 
 // Generous, because only a failing test waits this long.
-const PATIENCE_MS = Number(process.env.PATIENCE ?? 120_000);
+const PATIENCE_MS = 90_000;
 
 const LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
 
@@ -28,7 +28,6 @@ const QUIET_SETTINGS = {
   "security.workspace.trust.startupPrompt": "never",
   "telemetry.telemetryLevel": "off",
   "workbench.colorTheme": "Dark Modern",
-  "workbench.editor.useModal": "off",
   "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
@@ -59,13 +58,9 @@ export class Workbench {
     const inScratch = (name: string) => path.join(this.scratch, name);
     const [ours, theirs] = [inScratch("ours.vsix"), inScratch("theirs.vsix")];
     execFileSync("npm", ["run", "package", "--", "--server", SERVER, "--out", ours]);
-    execFileSync(
-      "vsce",
-      ["package", "--allow-missing-repository", "--skip-license", "-o", theirs],
-      {
-        cwd: neighbour,
-      },
-    );
+    execFileSync("vsce", ["package", "--allow-missing-repository", "--skip-license", "-o", theirs], {
+      cwd: neighbour,
+    });
     this.write("../data/User/settings.json", JSON.stringify(QUIET_SETTINGS));
 
     const folders = ["--config", inScratch("config.yaml"), "--user-data-dir", inScratch("data")];
@@ -135,11 +130,7 @@ export class Workbench {
   /** Puts the cursor at the start of `part`, which `text`, the file's content, holds. */
   async goTo(text: string, part: string): Promise<void> {
     const { line, column } = placeOf(text, part);
-    await this.editor
-      .locator(".view-line")
-      .first()
-      .click({ position: { x: 1, y: 1 } });
-    await this.page.keyboard.press("Control+g");
+    await this.page.keyboard.press("F1");
     await this.page.locator(".quick-input-box input").fill(`:${line}:${column}`);
     await this.page.locator(".quick-input-list").getByText(`line ${line}`).waitFor();
     await this.page.keyboard.press("Enter");
@@ -152,10 +143,9 @@ export class Workbench {
     await this.page.keyboard.insertText(replacement);
   }
 
-  /** Waits for something outside the page. */
-  async until(condition: () => boolean): Promise<void> {
+  async until(condition: () => boolean | Promise<boolean>): Promise<void> {
     const deadline = Date.now() + PATIENCE_MS;
-    while (!condition()) {
+    while (!(await condition())) {
       if (Date.now() > deadline) throw new Error(`timed out waiting for ${String(condition)}`);
       await setTimeout(50);
     }

@@ -4,6 +4,9 @@ import { Graph, layout, type EdgeLabel, type GraphLabel, type NodeLabel } from "
 import type { FlowNode, FromPage, ShapeFlow, ToPage } from "../src/shape-flow";
 import "./page.css";
 
+// A picture that is still too wide at this scale scrolls.
+const SMALLEST_SCALE = 0.7;
+
 const host = acquireVsCodeApi();
 
 function tell(message: FromPage): void {
@@ -73,10 +76,25 @@ function draw(flow: ShapeFlow): void {
   const { width = 0, height = 0 } = graph.graph();
   const arrows = edges.map(({ id }) => arrow(graph.edge(id)));
   picture.prepend(shape("svg", { width: String(width), height: String(height) }, arrowHead(), ...arrows));
+  fitToPanel();
+}
+
+function fitToPanel(): void {
+  const picture = document.querySelector("main");
+  if (picture === null) return;
+  const scale = document.body.clientWidth / picture.offsetWidth;
+  picture.style.zoom = String(Math.min(1, Math.max(SMALLEST_SCALE, scale)));
   picture.querySelector("[aria-current=true]")?.scrollIntoView({ block: "center", inline: "center" });
 }
 
+let shown = "";
+
+window.addEventListener("resize", fitToPanel);
 window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
+  // Drawing the same picture again would lose the reader's scrolling.
+  const content = JSON.stringify(data);
+  if (content === shown) return;
+  shown = content;
   if (data.kind === "flow") draw(data.flow);
   else document.body.replaceChildren(element("p", "notice", data.text));
 });
