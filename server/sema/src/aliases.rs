@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ir::{Attr, Type};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
-use syntax::{Span, StatementKind, Window};
+use syntax::{Cursor, Span, Statement, StatementKind, Window};
 
 use crate::read::{Context, Reader};
 use crate::{Finding, Registry, codes, limits};
@@ -28,17 +28,25 @@ pub struct Alias {
     pub(crate) height: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Aliases {
     pub by_name: FxHashMap<SmolStr, Alias>,
     pub findings: Vec<Finding>,
+}
+
+fn definitions(window: &Window) -> impl Iterator<Item = &Statement> {
+    window.statements.iter().filter(|statement| statement.kind == StatementKind::Alias)
+}
+
+fn text_of<'a>(window: &'a Window, statement: &Statement) -> &'a str {
+    &window.text[window.span_of(statement).range()]
 }
 
 impl Aliases {
     pub fn of(registry: &Registry, section: &[Arc<Window>]) -> Aliases {
         let mut aliases = Aliases::default();
         for window in section.iter().filter(|window| window.has_aliases) {
-            for statement in window.statements.iter().filter(|statement| statement.kind == StatementKind::Alias) {
+            for statement in definitions(window) {
                 let pieces = [(&**window, statement)];
                 let context = Context::new(registry, &aliases, None);
                 let (name, mut alias, faults) = Reader::new(&context, &pieces).alias();
@@ -62,6 +70,23 @@ impl Aliases {
             }
         }
         aliases
+    }
+
+    /// Follows an edit that at most moved the aliases of a window. Returns whether it was one.
+    pub fn follow_move(self: &mut Arc<Self>, old: &Window, new: &Window) -> bool {
+        let texts = |window| definitions(window).map(move |statement| text_of(window, statement));
+        if !self.findings.is_empty() || !texts(old).eq(texts(new)) {
+            return false;
+        }
+        for (before, after) in definitions(old).zip(definitions(new)) {
+            let name = Cursor::new(&new.text, new.span_of(after)).token();
+            let Some(alias) = Arc::make_mut(self).by_name.get_mut(name) else { return false };
+            for span in [&mut alias.span, &mut alias.value_span] {
+                (span.start, span.end) =
+                    (span.start - before.start + after.start, span.end - before.start + after.start);
+            }
+        }
+        true
     }
 
     /// The names that stand for something else in `other`.

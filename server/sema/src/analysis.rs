@@ -166,7 +166,7 @@ impl Analysis {
     }
 
     fn follow_windows(&mut self, removed: &[Arc<Window>], added: Range<usize>, mut stale: Vec<WindowId>) {
-        let Source { document, nesting, .. } = &mut self.source;
+        let Source { document, nesting, aliases, .. } = &mut self.source;
         let new = &document.windows()[added.clone()];
         stale.extend(new.iter().map(|window| window.id));
         stale.extend(nesting.update(document, removed, added.clone()));
@@ -187,7 +187,13 @@ impl Analysis {
         };
         let have_sections_changed = starts(removed) != starts(new) || removed.is_empty();
         self.progress.have_votes_changed |= have_sections_changed;
-        if have_sections_changed || removed.iter().chain(new).any(|window| window.has_aliases) {
+        let are_aliases_kept = match (removed, new) {
+            _ if !removed.iter().chain(new).any(|window| window.has_aliases) => true,
+            ([old], [new]) => (aliases.get_mut(&section_id(nesting.layout(new.id).open[0])))
+                .is_some_and(|aliases| aliases.follow_move(old, new)),
+            _ => false,
+        };
+        if have_sections_changed || !are_aliases_kept {
             self.update_aliases(removed, added, &mut stale);
         }
         self.progress.stale = stale.into_iter().map(|id| self.source.document.position(id)).collect();

@@ -23,13 +23,18 @@ impl Key {
         Key(FxBuildHasher.hash_one(parts))
     }
 
-    /// `scope` is the nearest region that is isolated from above.
-    pub fn value(scope: RegionId, name: &str) -> Key {
-        Key::of((0u8, scope, name))
+    /// Stored only [`Key::within`] a region.
+    pub fn value(name: &str) -> Key {
+        Key::of((0u8, name))
     }
 
-    pub fn equality(scope: RegionId, symbol: &Symbol) -> Key {
-        Key::of((1u8, scope, symbol))
+    /// Stored only [`Key::within`] a region.
+    pub fn equality(symbol: &Symbol) -> Key {
+        Key::of((1u8, symbol))
+    }
+
+    pub fn within(self, region: RegionId) -> Key {
+        Key::of((self, region))
     }
 
     pub fn symbol(table: RegionId, name: &str) -> Key {

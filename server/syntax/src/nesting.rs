@@ -106,6 +106,17 @@ impl Edges {
         }
         edges
     }
+
+    /// All but the numbers of the statements.
+    fn outline(&self) -> impl Iterator<Item = (usize, Option<Option<usize>>)> {
+        let closes = self.endings.iter().map(|pieces| (pieces.len(), None));
+        closes.chain(self.opens.iter().map(|(pieces, close)| (pieces.len(), Some(*close))))
+    }
+
+    fn statements(&self) -> impl Iterator<Item = u32> {
+        let later = self.endings.iter().chain(self.opens.iter().map(|(pieces, _)| pieces)).flatten();
+        self.closes.iter().flatten().chain(later).copied()
+    }
 }
 
 /// The layout of every window of a document.
@@ -128,24 +139,43 @@ impl Nesting {
         self.layouts.resize(document.id_count(), None);
         self.balanced.resize(document.id_count(), false);
         let windows = document.windows();
-        let mut only_plain_ops_changed = false;
+        let mut replaced = None;
         for window in &windows[added.clone()] {
             let edges = Edges::of(window, (0..window.statements.len() as u32).map(Step::Take));
             let edges = (edges != Edges::default()).then(|| Arc::new(edges));
-            let slot = window.id.0 as usize;
-            only_plain_ops_changed = matches!(removed, [old] if old.id == window.id && old.starts_section == window.starts_section)
-                && added.len() == 1
-                && self.balanced[slot]
-                && edges.is_none()
-                && self.edges[slot].is_none();
-            self.edges[slot] = edges;
+            replaced = std::mem::replace(&mut self.edges[window.id.0 as usize], edges);
+        }
+        if let ([old], [new]) = (removed, &windows[added.clone()])
+            && (old.id, old.starts_section) == (new.id, new.starts_section)
+            && self.balanced[new.id.0 as usize]
+        {
+            let [before, after] = [replaced, self.written_edges(new).cloned()].map(Option::unwrap_or_default);
+            if before.outline().eq(after.outline()) {
+                return self.renew_pieces(new, &before.statements().zip(after.statements()).collect::<Vec<_>>());
+            }
         }
         let mut changed = Vec::new();
-        if !only_plain_ops_changed {
-            let first = (0..added.start).rev().find(|&at| windows[at].starts_section).unwrap_or(0);
-            let end = (added.end..windows.len()).find(|&at| windows[at].starts_section).unwrap_or(windows.len());
-            for section in windows[first..end].chunk_by(|_, next| !next.starts_section) {
-                self.lay_out(section, &mut changed);
+        let first = (0..added.start).rev().find(|&at| windows[at].starts_section).unwrap_or(0);
+        let end = (added.end..windows.len()).find(|&at| windows[at].starts_section).unwrap_or(windows.len());
+        for section in windows[first..end].chunk_by(|_, next| !next.starts_section) {
+            self.lay_out(section, &mut changed);
+        }
+        changed
+    }
+
+    /// After an edit that leaves the nesting as it was, points the ops that cross the window's edges to its new text.
+    fn renew_pieces(&mut self, window: &Arc<Window>, renumbered: &[(u32, u32)]) -> Vec<WindowId> {
+        let renewed = |piece: &Piece| match renumbered.iter().find(|(old, _)| *old == piece.statement) {
+            Some(&(_, statement)) if piece.window.id == window.id => Piece { window: window.clone(), statement },
+            _ => piece.clone(),
+        };
+        let mut changed = Vec::new();
+        for old in self.layout(window.id).shared_ops.clone() {
+            let new: Arc<[Piece]> = old.iter().map(renewed).collect();
+            for id in new.iter().map(|piece| piece.window.id) {
+                let shared = self.layouts[id.0 as usize].iter_mut().flat_map(|layout| &mut layout.shared_ops);
+                shared.filter(|op| Arc::ptr_eq(op, &old)).for_each(|op| *op = new.clone());
+                changed.push(id);
             }
         }
         changed

@@ -11,7 +11,7 @@ use crate::{Facts, Lesson, Op, Value};
 
 impl Checker<'_, '_> {
     pub(super) fn learn(&mut self, symbol: Symbol, value: &Dim, teacher: &Op<'_>) {
-        let (key, name) = (Key::equality(self.frame().scope.0, &symbol), symbol.name.clone());
+        let (key, name) = (Key::equality(&symbol), symbol.name.clone());
         if !self.frame().parent.is_isolated {
             self.frame_mut().log.push(Event::Equal(symbol.clone(), value.plain()));
         }
@@ -21,7 +21,7 @@ impl Checker<'_, '_> {
 
     /// What earlier ops have taught that a symbol equals, for the value that is named `at`.
     fn taught(&mut self, symbol: &Symbol, at: Span) -> Option<Dim> {
-        let key = Key::equality(self.frame().scope.0, symbol);
+        let key = Key::equality(symbol);
         self.import(key);
         // What one block learns does not hold in the others.
         let holds = |(export, level): &(&Export, usize)| {

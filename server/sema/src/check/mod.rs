@@ -92,8 +92,9 @@ pub(crate) struct Checker<'a, 's> {
     releases: &'s Releases,
     position: usize,
     frames: Vec<Frame>,
-    /// The values and equalities in scope, each with the earlier entry that its key had.
-    definitions: Vec<(Export, Option<usize>)>,
+    /// How many of the frames were open before this window.
+    resumed_frames: usize,
+    definitions: Vec<scopes::Local>,
     latest: FxHashMap<Key, usize>,
     symbols: Vec<Export>,
     imports: Vec<Key>,
@@ -113,6 +114,7 @@ impl<'a, 's> Checker<'a, 's> {
             releases,
             position: world.document.position(world.window.id),
             frames: Vec::new(),
+            resumed_frames: world.layout.open.len(),
             definitions: Vec::new(),
             latest: FxHashMap::default(),
             symbols: Vec::new(),
@@ -177,7 +179,7 @@ impl<'a, 's> Checker<'a, 's> {
     }
 
     fn checked(&mut self) -> Checked {
-        let mut exports: Vec<Export> = self.definitions.drain(..).map(|(export, _)| export).collect();
+        let mut exports: Vec<Export> = self.definitions.drain(..).map(|local| local.export).collect();
         exports.append(&mut self.symbols);
         let mut logs = Vec::new();
         for Frame { region, parent, is_changed, log, .. } in self.frames.drain(..) {

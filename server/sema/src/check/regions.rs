@@ -254,6 +254,7 @@ impl<'a> Checker<'a, '_> {
             region.demands = self.demands(&region.args);
         }
         let frame = self.frames.pop().expect("a region is open");
+        self.resumed_frames = self.resumed_frames.min(self.frames.len());
         self.drop_definitions(frame.first_definition);
         if let Some(outer) = self.frames.last_mut().filter(|_| !parent.is_isolated) {
             outer.log.extend(

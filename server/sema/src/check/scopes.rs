@@ -1,5 +1,7 @@
 //! Defines values, and resolves their uses.
 
+use std::ops::Range;
+
 use ir::Type;
 use smol_str::SmolStr;
 use syntax::Span;
@@ -8,36 +10,50 @@ use super::{Checker, Event};
 use crate::store::{Binding, Export, Item, Key, Trust};
 use crate::{Definition, Finding, Fix, Registry, Safety, Value, codes, counted};
 
+/// A value or an equality that this window has brought into scope.
+pub(super) struct Local {
+    pub export: Export,
+    /// The place of its region on the stack.
+    level: usize,
+    /// Its key within the nearest isolated region, and the entry that had that key before.
+    scoped: Key,
+    shadowed: Option<usize>,
+}
+
 impl Checker<'_, '_> {
+    /// The places on the stack of the regions in scope that earlier windows may have added to.
+    fn resumed_levels(&self) -> Range<usize> {
+        self.frame().scope.1..self.resumed_frames
+    }
+
     /// The latest entry under a key that is in scope, and the place of its region on the stack.
     pub(super) fn visible(&self, key: Key, name: &str) -> Option<(&Export, usize)> {
-        let level = |export: &Export| {
-            self.frames.iter().rposition(|frame| frame.region == export.region).filter(|_| export.name == name)
+        let local = self.latest.get(&key.within(self.frame().scope.0)).map(|&index| &self.definitions[index]);
+        let imported = |level: usize| {
+            let earlier = self.earlier(key.within(self.frames[level].region));
+            Some((earlier.max_by_key(|(at, _)| *at)?.1, level))
         };
-        let local = self.latest.get(&key).map(|&index| &self.definitions[index].0);
-        let imported = || {
-            self.earlier(key)
-                .filter(|(_, export)| level(export).is_some())
-                .max_by_key(|(at, _)| *at)
-                .map(|(_, export)| export)
-        };
-        let export = local.or_else(imported)?;
-        Some((export, level(export)?))
+        let found = local.map(|local| (&local.export, local.level));
+        found.or_else(|| self.resumed_levels().rev().find_map(imported)).filter(|(export, _)| export.name == name)
     }
 
     pub(super) fn import(&mut self, key: Key) {
-        if !self.latest.contains_key(&key) {
-            self.imports.push(key);
+        self.import_from(self.resumed_levels(), key);
+    }
+
+    fn import_from(&mut self, levels: Range<usize>, key: Key) {
+        if !levels.is_empty() && !self.latest.contains_key(&key.within(self.frame().scope.0)) {
+            self.imports.extend(self.frames[levels].iter().map(|frame| key.within(frame.region)));
         }
     }
 
     pub(super) fn binding(&self, name: &str) -> Option<(&Export, &Binding, usize)> {
-        let (export, level) = self.visible(Key::value(self.frame().scope.0, name), name)?;
+        let (export, level) = self.visible(Key::value(name), name)?;
         if let Item::Value(binding) = &export.item { Some((export, binding, level)) } else { None }
     }
 
     pub(super) fn import_value(&mut self, name: &str) {
-        self.import(Key::value(self.frame().scope.0, name));
+        self.import(Key::value(name));
     }
 
     /// How many regions enclose the one at this place on the stack, counted from its function.
@@ -47,15 +63,17 @@ impl Checker<'_, '_> {
 
     pub(super) fn add(&mut self, key: Key, name: SmolStr, item: Item) {
         let (region, block) = (self.frame().region, self.frame().parent.block.clone());
-        let shadowed = self.latest.insert(key, self.definitions.len());
-        self.definitions.push((Export { key, name, region, block, item }, shadowed));
+        let (scoped, level) = (key.within(self.frame().scope.0), self.frames.len() - 1);
+        let shadowed = self.latest.insert(scoped, self.definitions.len());
+        let export = Export { key: key.within(region), name, region, block, item };
+        self.definitions.push(Local { export, level, scoped, shadowed });
     }
 
     pub(super) fn drop_definitions(&mut self, from: usize) {
-        for (export, shadowed) in self.definitions.drain(from..).rev() {
+        for Local { scoped, shadowed, .. } in self.definitions.drain(from..).rev() {
             match shadowed {
-                Some(index) => self.latest.insert(export.key, index),
-                None => self.latest.remove(&export.key),
+                Some(index) => self.latest.insert(scoped, index),
+                None => self.latest.remove(&scoped),
             };
         }
     }
@@ -65,7 +83,7 @@ impl Checker<'_, '_> {
         let depth = self.depth(self.frames.len() - 1);
         for group in values.chunk_by_mut(|a, b| a.span == b.span).filter(|group| !group[0].name.is_empty()) {
             let (name, span) = (group[0].name.clone(), group[0].span);
-            let key = Key::value(self.frame().scope.0, &name);
+            let key = Key::value(&name);
             if let Some((_, first, level)) = self.binding(&name) {
                 // An op that we do not know may isolate its regions.
                 let may_shadow = self.frames[level + 1..].iter().any(|frame| frame.parent.is_opaque);
@@ -75,10 +93,9 @@ impl Checker<'_, '_> {
                     self.findings.push(finding);
                 }
             }
-            // A definition that the window exports is checked again whenever an earlier one of its name changes.
-            if !self.is_exported() {
-                self.import(key);
-            }
+            // A definition that the window exports is checked again whenever an earlier one in its region changes.
+            let Range { start, end } = self.resumed_levels();
+            self.import_from(start..end - usize::from(self.is_exported()), key);
             let members = group.iter().map(|value| (value.ty.clone(), value.facts.clone())).collect();
             self.add(key, name, Item::Value(Binding { span, producer: producer.clone(), trust, members }));
             for value in group {
