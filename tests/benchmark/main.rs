@@ -1,5 +1,6 @@
 //! Measures the server on generated models, and prints a Markdown table. Memory is read from Linux's `/proc`.
 
+mod requests;
 mod session;
 
 use std::io::Write;
@@ -103,7 +104,7 @@ fn main() {
     let Options { only, peer, compiler, rounds, .. } = Options::parse();
     let (peer, compiler) = (peer.as_deref(), compiler.as_deref());
     let common: &[(Scenario, Option<&str>)] = &[(typing, peer), (batch, compiler)];
-    let thorough = [common, &[(unclosed_brace, peer), (endurance, None)]].concat();
+    let thorough = [common, &[(unclosed_brace, peer), (requests::each, None), (endurance, None)]].concat();
     let workloads: [(_, fn() -> String, _); 6] = [
         ("flat-10k", || models::flat(10_000), common),
         ("flat-100k", || models::flat(100_000), &thorough),

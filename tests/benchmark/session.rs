@@ -59,6 +59,12 @@ impl Session {
         milliseconds(|| assert!(self.0.ask_at("hover", URI, line, column).is_object()))
     }
 
+    /// `params` lacks the document.
+    pub fn ask(&mut self, method: &str, mut params: serde_json::Value) -> f64 {
+        params["textDocument"] = json!({"uri": URI});
+        milliseconds(|| assert!(!self.0.ask(method, params).is_null(), "{method} has no answer"))
+    }
+
     /// `field` is `VmHWM` for the peak, and `VmRSS` for the present.
     pub fn megabytes(&self, field: &str) -> f64 {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.process_id())).unwrap();

@@ -44,13 +44,18 @@ pub fn read_message(output: &mut impl BufRead) -> Option<Value> {
 impl Client {
     /// Starts the server and goes through the handshake. Also returns the server's capabilities.
     pub fn start(command: &mut Command, capabilities: Value) -> (Client, Value) {
+        Client::start_with(command, json!({"processId": null, "capabilities": capabilities}))
+    }
+
+    /// As [`Client::start`], with all the parameters of `initialize`.
+    pub fn start_with(command: &mut Command, params: Value) -> (Client, Value) {
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("the server starts");
         let (mut output, (sender, inbox)) = (BufReader::new(server.stdout.take().unwrap()), channel());
         std::thread::spawn(move || {
             std::iter::from_fn(|| read_message(&mut output)).all(|message| sender.send(message).is_ok())
         });
         let mut client = Client { server, inbox, unclaimed: Vec::new(), counter: 0 };
-        let mut answer = client.ask("initialize", json!({"processId": null, "capabilities": capabilities}));
+        let mut answer = client.ask("initialize", params);
         client.tell("initialized", json!({}));
         (client, answer["capabilities"].take())
     }

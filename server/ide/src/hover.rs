@@ -126,11 +126,10 @@ fn describe(values: &[Known<'_>]) -> Vec<String> {
     let mut parts = Vec::from_iter((!shown.is_empty()).then(|| mlir_block(shown.iter().map(headline))));
     match shown {
         [only] => parts.extend(details(only)),
-        several => parts.extend(
-            several
-                .iter()
-                .filter_map(|own| Some(format!("Shape of {}: {}", code(own.value), code(own.symbolic_shape()?)))),
-        ),
+        several => parts.extend(several.iter().filter_map(|own| {
+            let details = details(own).reduce(|earlier, next| format!("{earlier}\n\n{next}"))?;
+            Some(format!("**{}**\n\n{details}", code(own.value)))
+        })),
     }
     parts
 }

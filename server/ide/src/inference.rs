@@ -8,7 +8,7 @@ use syntax::WindowId;
 
 use crate::File;
 use crate::names::Name;
-use crate::text::Stmt;
+use crate::text::{Caret, Stmt};
 
 impl File {
     /// An op is judged in the window where it ends.
@@ -28,13 +28,13 @@ impl File {
         &entry.forms.iter().find(|form| form.release == release).unwrap_or(&entry.forms[0]).def
     }
 
-    /// The name, inputs and results of the function that an op names first.
-    pub(crate) fn callee(&self, head: Stmt<'_>) -> Option<(String, Vec<Value>, Vec<Value>)> {
-        let tokens = head.tokens();
+    /// The name, inputs and results of the function that the op at the cursor names first.
+    pub(crate) fn callee(&self, caret: &Caret<'_>) -> Option<(String, Vec<Value>, Vec<Value>)> {
+        let (head, tokens) = (caret.head?, &caret.tokens);
         let first = tokens.iter().position(|token| token.is_name('@'))?;
         let path = tokens[first..].iter().take_while(|token| token.is_name('@') || token.text == ":").count();
         let last = (first..first + path).rfind(|&index| tokens[index].is_name('@'))?;
-        let definition = self.definition_of(Name::of(&tokens, last)?, tokens[last].span)?;
+        let definition = self.definition_of(Name::of(tokens, last)?, tokens[last].span)?;
         let function = self.inspect_head(self.statement_at(definition).filter(|own| own.span() != head.span())?)?;
         let (inputs, results) = function.signature()?;
         let named = function.regions.first().map(|body| body.args.clone()).filter(|args| args.len() == inputs.len());

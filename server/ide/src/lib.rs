@@ -36,6 +36,7 @@ pub use completion::{Completion, CompletionKind, Completions};
 pub use diagnostics::{Diagnostic, Severity};
 pub use fixes::{Action, TextEdit, apply_edits};
 pub use folding::{Fold, FoldKind};
+pub use fuzzy::matches as fits_query;
 pub use hover::Hover;
 pub use inlay_hints::InlayHint;
 pub use links::SourceLink;

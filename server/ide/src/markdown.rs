@@ -60,3 +60,24 @@ pub(crate) fn inert(markdown: &str) -> String {
 fn inert_line(line: &str) -> String {
     line.replace("![", "!\u{200b}[").replace('<', "<\u{200b}").replace("~~~", "~\u{200b}~\u{200b}~")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{inert, plain};
+
+    #[test]
+    fn a_summary_is_one_line_of_text() {
+        assert_eq!(plain("[a](b)\n<i>"), r"\[a\]\(b\) \<i\>");
+    }
+
+    #[test]
+    fn a_description_keeps_its_code_and_loses_images_and_html() {
+        let shown = inert("*a* ![b](c) <img>\r\n  ```mlir\n<img>\n```\n<p>").replace('\u{200b}', "_");
+        assert_eq!(shown, "*a* !_[b](c) <_img>\n```mlir\n<img>\n```\n<_p>\n");
+    }
+
+    #[test]
+    fn a_fence_left_open_does_not_swallow_what_follows() {
+        assert_eq!(inert("````\n```"), "````\n```\n````");
+    }
+}

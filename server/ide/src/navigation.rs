@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::File;
 
-/// Highlights are for what is on the screen.
-const MOST_HIGHLIGHTS: usize = 2000;
+/// Highlights are for what is on the screen, so they reach only this far from the cursor.
+const HIGHLIGHTED_BYTES: usize = 256 * 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reference {
@@ -32,17 +32,17 @@ impl File {
 
     /// In the order of the text, with the definition.
     pub fn references(&self, offset: usize) -> Vec<Reference> {
-        let named = self.name_at(self.analysis.document().locate(offset));
-        let mentions = named.into_iter().flat_map(|(name, span)| self.mentions(name, span));
-        mentions
-            .map(|mention| Reference { range: self.range(mention.span), is_definition: mention.is_definition })
-            .collect()
+        self.references_within(offset, None)
     }
 
-    /// The references nearest to the cursor.
+    /// The definition, and the references around the cursor.
     pub fn highlights(&self, offset: usize) -> Vec<Reference> {
-        let all = self.references(offset);
-        let own = all.partition_point(|reference| reference.range.end < offset);
-        all.into_iter().skip(own.saturating_sub(MOST_HIGHLIGHTS / 2)).take(MOST_HIGHLIGHTS).collect()
+        self.references_within(offset, Some(HIGHLIGHTED_BYTES / self.analysis.document().window_size().0.max(1)))
+    }
+
+    fn references_within(&self, offset: usize, reach: Option<usize>) -> Vec<Reference> {
+        let named = self.name_at(self.analysis.document().locate(offset));
+        let mentions = named.into_iter().flat_map(|(name, span)| self.mentions(name, span, reach));
+        mentions.map(|own| Reference { range: self.range(own.span), is_definition: own.is_definition }).collect()
     }
 }

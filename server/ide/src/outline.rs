@@ -89,7 +89,7 @@ impl File {
         for statement in self.walk(section, |window| window.has_aliases || may_name(&window.text)) {
             let op = match statement.kind {
                 StatementKind::Head => {
-                    let is_table = statement.opens_region && self.is_symbol_table(statement);
+                    let is_table = statement.may_have_region() && self.is_symbol_table(statement);
                     Some(OpenOp { head: statement, is_table, first_child: found.len() })
                 }
                 StatementKind::Tail => open.pop(),

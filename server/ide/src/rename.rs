@@ -20,7 +20,7 @@ impl File {
             .name_at(document.locate(offset))
             .ok_or("only a value, a block, a symbol or an alias can be renamed")?;
         let new = checked_name(old.kind, new_name)?;
-        let spans = self.mentions(old, span).iter().map(|mention| mention.span).collect_vec();
+        let spans = self.mentions(old, span, None).iter().map(|mention| mention.span).collect_vec();
         if new != old && self.would_clash(new, &spans) {
             return Err(format!("{} is already taken in this scope", spelt(new)));
         }

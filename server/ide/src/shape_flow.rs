@@ -52,19 +52,35 @@ struct Node {
     label: String,
     inputs: Vec<Value>,
     outputs: Vec<Value>,
+    /// For the edges from each output.
+    shapes: Vec<String>,
+}
+
+/// The inferred shape, and the declared one where that is wrong: the ops that follow go on from it.
+fn edge_label(output: Known<'_>) -> String {
+    let (inferred, declared) = (output.brief(), Known::from(output.value).brief());
+    let is_wrong = output.ty().shape_clashes(&output.value.ty) || output.ty().element().differs(output.value.element());
+    shortened(&if is_wrong { format!("{inferred}, declared {declared}") } else { inferred }, LONGEST_LABEL)
 }
 
 impl From<&sema::Op<'_>> for Node {
     fn from(op: &sema::Op<'_>) -> Node {
         let names = op.results.iter().map(|result| &result.name).filter(|name| !name.is_empty()).dedup().join(", ");
         let label = if names.is_empty() { op.name.to_owned() } else { format!("{names} = {}", op.name) };
-        Node { span: op.head, label, inputs: op.operands.clone(), outputs: op.results.clone() }
+        let shapes = Known::results(op).map(edge_label).collect();
+        Node { span: op.head, label, inputs: op.operands.clone(), outputs: op.results.clone(), shapes }
     }
 }
 
 impl From<&Value> for Node {
     fn from(argument: &Value) -> Node {
-        Node { span: argument.span, label: argument.to_string(), inputs: Vec::new(), outputs: vec![argument.clone()] }
+        Node {
+            span: argument.span,
+            label: argument.to_string(),
+            inputs: Vec::new(),
+            outputs: vec![argument.clone()],
+            shapes: vec![edge_label(argument.into())],
+        }
     }
 }
 
@@ -155,8 +171,11 @@ impl File {
         nodes.sort_by_key(|node| self.range(node.span).start);
         let edge = |to: usize, input: &Value| {
             let name = defined_at(input)?;
-            let from = nodes.iter().position(|node| node.outputs.iter().any(|output| output.span == name))?;
-            Some(FlowEdge { from, to, label: shortened(&Known::from(input).brief(), LONGEST_LABEL) })
+            let is_meant =
+                |output: &Value| output.span == name && output.number.unwrap_or(0) == input.number.unwrap_or(0);
+            nodes.iter().enumerate().find_map(|(from, node)| {
+                Some(FlowEdge { from, to, label: node.shapes[node.outputs.iter().position(is_meant)?].clone() })
+            })
         };
         let inputs = nodes.iter().enumerate().flat_map(|(to, node)| node.inputs.iter().map(move |input| (to, input)));
         let edges = inputs.filter_map(|(to, input)| edge(to, input)).unique().collect();

@@ -50,7 +50,7 @@ impl File {
         }
         let is_call =
             caret.bracket().is_some_and(|open| caret.tokens[..open].last().is_some_and(|lead| lead.is_name('@')));
-        match is_call.then(|| self.callee(head)).flatten() {
+        match is_call.then(|| self.callee(&caret)).flatten() {
             Some((name, inputs, results)) => Some(of_function(&caret, name, &inputs, &results)),
             None => {
                 let op = self.inspect_head(head)?;

@@ -22,7 +22,25 @@ const LLVM_PAGES: [(&str, &str); 17] = [
 ];
 
 /// Generated pages have a heading `dialect.op (namespace::Class)`. These classes are not named after their op.
-const CLASSES: [(&str, &str); 3] = [("cf.br", "branch"), ("cf.cond_br", "condbranch"), ("builtin.module", "module")];
+const CLASSES: [(&str, &str); 17] = [
+    ("cf.br", "Branch"),
+    ("cf.cond_br", "CondBranch"),
+    ("complex.eq", "Equal"),
+    ("complex.neq", "NotEqual"),
+    ("math.ctlz", "CountLeadingZeros"),
+    ("math.cttz", "CountTrailingZeros"),
+    ("onnx.NoValue", "None"),
+    ("quant.dcast", "DequantizeCast"),
+    ("quant.qcast", "QuantizeCast"),
+    ("quant.scast", "StorageCast"),
+    ("scf.forall.in_parallel", "InParallel"),
+    ("shape.with_shape", "With"),
+    ("tosa.cond_if", "If"),
+    ("tosa.while_loop", "While"),
+    ("vector.contract", "Contraction"),
+    ("vector.multi_reduction", "MultiDimReduction"),
+    ("vector.vscale", "VectorScale"),
+];
 
 /// For the full name of an op in the tables.
 pub(crate) fn reference(name: &str) -> Option<String> {

@@ -17,8 +17,13 @@ impl File {
     pub(super) fn word_completions(&self, caret: &Caret<'_>) -> Vec<Completion> {
         let Some(def) = self.def_at(caret) else { return Vec::new() };
         let is_generic = caret.head.is_some_and(|head| head.op_name().is_generic);
-        // A lone `{` more likely opens a region, where the op has one.
-        let may_be_region = caret.previous() == "{" && caret.typed().is_empty() && !def.regions.is_empty();
+        // A lone `{` more likely opens a region, where the op has one, unless its operands are still to come.
+        let awaits_operands = caret.body().len() == 1 && !def.operands.is_empty();
+        let may_be_region = caret.previous() == "{"
+            && caret.typed().is_empty()
+            && !def.regions.is_empty()
+            && !is_generic
+            && !awaits_operands;
         match caret.dictionary() {
             Some(_) if may_be_region => Vec::new(),
             Some(_) if matches!(caret.previous(), "{" | ",") => attribute_names(caret, def, is_generic),
@@ -41,7 +46,9 @@ impl File {
 /// The required ones first, and none that is written already.
 fn attribute_names(caret: &Caret<'_>, def: &OpDef, is_generic: bool) -> Vec<Completion> {
     let tokens = caret.statement.map_or_else(Vec::new, |statement| statement.tokens());
-    let is_written = |name: &str| tokens.iter().any(|token| token.text == name && !token.span.contains(caret.word));
+    let is_written = |name: &str| {
+        tokens.iter().chain(&caret.tokens).any(|token| token.text == name && !token.span.contains(caret.word))
+    };
     let has_value =
         caret.line_after().trim_start_matches(|c: char| c.is_alphanumeric() || " _".contains(c)).starts_with('=');
     let free = def.attributes.iter().enumerate().filter(|(index, _)| is_generic || !is_placed(def, *index));
@@ -133,17 +140,22 @@ fn demands(attribute: &AttrDef) -> &[Predicate] {
 
 /// Each case of an enum, and how a dictionary writes it.
 fn cases(attribute: &AttrDef) -> Vec<(String, String)> {
-    let written = |case: &str, number: i64| match (&*attribute.predicate, &attribute.syntax) {
-        (Predicate::Named(name), AttrSyntax::Case(before, after)) => match name.split_once('.') {
+    let alternatives = demands(attribute).iter().flat_map(|part| match part {
+        Predicate::Any(any) => any,
+        only => std::slice::from_ref(only),
+    });
+    if attribute.cases.is_empty() {
+        let texts = alternatives.filter_map(|part| if let Predicate::Text(text) = part { Some(text) } else { None });
+        return texts.map(|text| (text.to_string(), format!("\"{text}\""))).collect();
+    }
+    let name = alternatives.clone().find_map(|part| if let Predicate::Named(name) = part { Some(name) } else { None });
+    let written = |case: &str, number: i64| match (name, &attribute.syntax) {
+        (Some(name), AttrSyntax::Case(before, after)) => match name.split_once('.') {
             Some((dialect, mnemonic)) if before.is_empty() => format!("#{dialect}<{mnemonic} {case}>"),
             _ => format!("#{name}{before}{case}{after}"),
         },
-        (Predicate::Named(name), _) => format!("#{name}<{case}>"),
-        _ => number.to_string(),
+        (Some(name), _) => format!("#{name}<{case}>"),
+        (None, _) => number.to_string(),
     };
-    let alternatives =
-        demands(attribute).iter().flat_map(|part| if let Predicate::Any(any) = part { &any[..] } else { &[] });
-    let texts = alternatives.filter_map(|part| if let Predicate::Text(text) = part { Some(text) } else { None });
-    let cases = attribute.cases.iter().map(|(case, number)| (case.to_string(), written(case, *number)));
-    cases.chain(texts.map(|text| (text.to_string(), format!("\"{text}\"")))).collect()
+    attribute.cases.iter().map(|(case, number)| (case.to_string(), written(case, *number))).collect()
 }

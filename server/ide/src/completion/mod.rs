@@ -38,7 +38,7 @@ pub struct Completion {
     pub detail: String,
     /// Markdown.
     pub documentation: String,
-    /// What replaces the range. It holds the characters typed there, in order.
+    /// What replaces the range. It or the label holds the characters typed there, in order.
     pub text: String,
     /// The same with all that goes with it, in the snippet syntax of TextMate.
     pub snippet: Option<String>,
@@ -89,7 +89,8 @@ impl File {
 
     /// The items that fit the word being typed, in its place.
     fn offer(&self, caret: &Caret<'_>, mut items: Vec<Completion>) -> Completions {
-        items.retain(|item| fuzzy::matches(caret.typed(), &item.text));
+        items.retain(|item| fuzzy::matches(caret.typed(), &item.text) || fuzzy::matches(caret.typed(), &item.label));
+        items.sort_by_key(|item| !item.label.starts_with(caret.typed()));
         Completions { range: self.range(caret.word), items, is_incomplete: false }
     }
 }

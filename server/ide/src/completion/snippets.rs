@@ -9,7 +9,7 @@ use super::attributes::{blank, entry, is_placed};
 pub(super) struct Template(pub String);
 
 /// What follows the names of common ops whose syntax no table describes.
-const SPELLINGS: [(&str, &str); 17] = [
+const SPELLINGS: &[(&str, &str)] = &[
     ("affine.apply", " ‹#map›(‹%dims›)"),
     ("affine.for", " ‹%i› = ‹0› to ‹bound› {\n\t‹›\n}"),
     ("affine.load", " ‹%memref›[‹%indices›] : ‹type›"),
@@ -22,22 +22,34 @@ const SPELLINGS: [(&str, &str); 17] = [
         " {indexing_maps = [‹maps›], iterator_types = [\"‹parallel|reduction›\"]} ins(‹%inputs› : ‹types›) \
          outs(‹%outputs› : ‹types›) {\n^bb0(%in: ‹f32›, %out: ‹f32›):\n\tlinalg.yield ‹%in› : ‹f32›\n} -> ‹type›",
     ),
+    ("linalg.map", " { ‹arith.addf› } ins(‹%inputs› : ‹types›) outs(‹%init› : ‹type›)"),
+    ("linalg.pack", " ‹%source› inner_dims_pos = [‹axes›] inner_tiles = [‹sizes›] into ‹%dest› : ‹type› -> ‹type›"),
+    ("linalg.reduce", " { ‹arith.addf› } ins(‹%input› : ‹type›) outs(‹%init› : ‹type›) dimensions = [‹axes›]"),
     ("linalg.transpose", " ins(‹%input› : ‹type›) outs(‹%init› : ‹type›) permutation = [‹axes›]"),
+    ("linalg.unpack", " ‹%source› inner_dims_pos = [‹axes›] inner_tiles = [‹sizes›] into ‹%dest› : ‹type› -> ‹type›"),
     ("linalg.yield", " ‹%values› : ‹types›"),
+    ("memref.global", " @‹name› : ‹type› = dense<‹values›>"),
     ("onnx.Constant", " dense<‹values›> : ‹type›"),
+    ("scf.execute_region", " -> ‹type› {\n\t‹›\n}"),
     ("scf.for", " ‹%i› = ‹%lower› to ‹%upper› step ‹%step› {\n\t‹›\n}"),
     ("scf.forall", " (‹%i›) in (‹bounds›) {\n\t‹›\n}"),
+    ("scf.forall.in_parallel", " {\n\t‹›\n}"),
     ("scf.if", " ‹%condition› {\n\t‹›\n}"),
+    ("scf.parallel", " (‹%i›) = (‹%lower›) to (‹%upper›) step (‹%step›) {\n\t‹›\n}"),
     (
         "scf.while",
         " (‹%current› = ‹%init›) : (‹type›) -> ‹type› {\n\tscf.condition(‹%goes_on›) ‹%current› : ‹type›\n} do {\n\
          ^bb0(‹%passed›: ‹type›):\n\tscf.yield ‹%next› : ‹type›\n}",
     ),
+    ("stablehlo.concatenate", " ‹%inputs›, dim = ‹axis› : (‹types›) -> ‹type›"),
     ("stablehlo.constant", " dense<‹values›> : ‹type›"),
+    ("stablehlo.dot_general", " ‹%lhs›, ‹%rhs›, contracting_dims = [‹axes›] x [‹axes›] : (‹types›) -> ‹type›"),
+    ("stablehlo.dynamic_slice", " ‹%operand›, ‹%start_indices›, sizes = [‹sizes›] : (‹types›) -> ‹type›"),
     (
         "stablehlo.reduce",
         "(‹%input› init: ‹%init›) applies ‹stablehlo.add› across dimensions = [‹axes›] : (‹types›) -> ‹type›",
     ),
+    ("stablehlo.slice", " ‹%operand› [‹start›:‹limit›] : (‹type›) -> ‹type›"),
 ];
 const REGION: &str = "{\n\t‹›\n}";
 
@@ -74,15 +86,12 @@ impl Template {
 /// The op as it is printed, or else in generic form, which every op has.
 pub(super) fn usual(def: &OpDef, name: &str) -> Template {
     let spelt = SPELLINGS.iter().find(|(own, _)| *own == def.name).map(|(_, text)| format!("{name}{text}"));
-    let by_family = || match def.name.split_once('.').filter(|_| def.custom_syntax)? {
-        ("linalg", _) if def.operands.iter().map(|operand| &operand.name).eq(["inputs", "outputs"]) => {
-            let operands = "ins(‹%inputs› : ‹types›) outs(‹%outputs› : ‹types›) -> ‹type›";
-            Some(vec![dictionary(def, |_| true), operands.to_owned()])
-        }
-        ("tosa", _) if def.regions.is_empty() && !def.operands.is_empty() => {
-            Some(vec![operands(&def.operands), dictionary(def, |_| true), ":".to_owned(), function_type(def)])
-        }
-        _ => None,
+    let is_named_linalg_op = def.name.starts_with("linalg.")
+        && def.custom_syntax
+        && def.operands.iter().map(|operand| &operand.name).eq(["inputs", "outputs"]);
+    let by_family = || {
+        let operands = "ins(‹%inputs› : ‹types›) outs(‹%outputs› : ‹types›) -> ‹type›";
+        is_named_linalg_op.then(|| vec![dictionary(def, |_| true), operands.to_owned()])
     };
     let tokens = def.elements.as_ref().and_then(|elements| format(def, elements)).or_else(by_family);
     spelt.or_else(|| Some(joined(name, tokens?))).map_or_else(|| generic(def), Template)

@@ -2,12 +2,24 @@
 
 use ir::{Container, Type};
 use itertools::Itertools;
+use ods::Subject;
 use sema::{Op, OpState, Span};
 
+use super::snippets::Template;
 use super::{Completion, CompletionKind, Completions};
 use crate::inference::Known;
 use crate::text::Caret;
 use crate::{File, fuzzy};
+
+/// Guessed after the element type of the first operand.
+const USUAL_ELEMENTS: [&str; 4] = ["f32", "i32", "i64", "i1"];
+
+fn listed(types: &[Type]) -> String {
+    match types {
+        [only] => only.to_string(),
+        several => format!("({})", several.iter().join(", ")),
+    }
+}
 
 struct Trial<'a> {
     file: &'a File,
@@ -28,17 +40,20 @@ impl File {
         let trial =
             Trial { file: self, op, span: Span { end: statement.end.max(caret.word.end), ..lead.span.at_end() } };
         let is_in_bracket = caret.bracket().is_some();
-        let text = match lead.text {
+        let template = Template(match lead.text {
             ":" if typed.starts_with('(') && is_in_bracket => format!("({}", trial.inputs()?),
             ":" => trial.all_types()?,
             _ => trial.results("")?,
-        };
+        });
+        let (text, has_choice) = (template.shown(), template.0.contains('‹'));
+        let space = if behind.is_empty() { " " } else { "" };
         // The editor has closed the `<` that was typed.
         let closer = u32::from(is_in_bracket && caret.line_after().trim_end() == ">");
         let word = Span { start: caret.word.end - typed.len() as u32, end: caret.word.end + closer, ..caret.word };
         let item = Completion {
-            text: if behind.is_empty() { format!(" {text}") } else { text.clone() },
-            ..Completion::new(CompletionKind::Type, &text, "inferred")
+            text: format!("{space}{text}"),
+            snippet: has_choice.then(|| format!("{space}{}", template.snippet())),
+            ..Completion::new(CompletionKind::Type, &text, if has_choice { "inferred shape" } else { "inferred" })
         };
         (typed != text && fuzzy::matches(typed, &text)).then(|| Completions {
             range: self.range(word),
@@ -65,27 +80,41 @@ impl Trial<'_> {
             .or_else(|| leads.into_iter().find(|lead| self.read(&format!("{lead}none")).is_some()))
     }
 
-    /// `before` stands between the start of the types and the results.
+    /// `before` stands between the start of the types and the results. An element type that is open to choice is a blank.
     fn results(&self, before: &str) -> Option<String> {
-        let listed = |types: Vec<Type>| match types.as_slice() {
-            [only] => only.to_string(),
-            several => format!("({})", several.iter().join(", ")),
-        };
         let first = self.op.operands.first().map(|first| &first.ty).filter(|ty| !ty.is_unknown());
-        let element = first.map(Type::element).cloned().or(Type::named("f32"))?;
-        let unranked = Type::shaped_of(first.and_then(Type::container).unwrap_or(Container::Tensor), None, element);
-        let mut guesses = first.into_iter().filter(|ty| ty.shaped().is_none()).chain([&unranked]).chain(first);
-        let written = |guess: &Type| format!("{before}{}", listed(vec![guess.clone(); self.op.results.len()]));
-        guesses.find_map(|guess| self.read(&written(guess))?).map(listed)
+        let container = first.and_then(Type::container).unwrap_or(Container::Tensor);
+        let elements =
+            first.map(Type::element).cloned().into_iter().chain(USUAL_ELEMENTS.into_iter().filter_map(Type::named));
+        let unranked = elements.map(|element| Type::shaped_of(container, None, element));
+        let guesses = first.filter(|ty| ty.shaped().is_none()).cloned().into_iter().chain(unranked);
+        let written = |guess: Type| format!("{before}{}", listed(&vec![guess; self.op.results.len()]));
+        let mut outcomes = guesses.filter_map(|guess| self.read(&written(guess))?).fuse();
+        // Where a rule takes the sizes from the text, a guess with sizes comes back as it is.
+        let by_ranked =
+            || first.and_then(|guess| self.read(&written(guess.clone()))?.filter(|all| !all.contains(guess)));
+        let best = outcomes.next().or_else(by_ranked)?;
+        match best.as_slice() {
+            [only] if only.shaped().is_some() && outcomes.any(|other| other != best) => {
+                let (whole, element) = (only.to_string(), only.element().to_string());
+                whole.rsplit_once(&element).map(|(before, after)| format!("{before}‹{element}›{after}"))
+            }
+            _ => Some(listed(&best)),
+        }
     }
 
-    /// `None` unless the op can be read with these types. Then its results, where all are inferred.
+    /// `None` unless the op can be read with these types. Then its results, where all are inferred and allowed.
     fn read(&self, types: &str) -> Option<Option<Vec<Type>>> {
         self.file.analysis.inspect_edited(self.span, &format!(" {types}"), |inspection| {
             let is_own = |op: &&Op<'_>| op.head.at_start() == self.op.head.at_start() && op.state == OpState::Read;
-            let is_ranked = |ty: &Type| ty.shaped().is_none() || ty.rank().is_some();
-            let results = Known::results(inspection.ops.iter().find(is_own)?);
-            Some(results.map(|result| result.inferred.map(|_| result.ty()).filter(is_ranked)).collect())
+            let op = inspection.ops.iter().find(is_own)?;
+            let inferred = |result: Known<'_>| {
+                let ty =
+                    result.inferred.map(|_| result.ty()).filter(|ty| ty.shaped().is_none() || ty.rank().is_some())?;
+                let demand = op.def()?.results.get(usize::from(result.value.slot));
+                demand.is_none_or(|demand| demand.predicate.holds(Subject::Type(&ty)) != Some(false)).then_some(ty)
+            };
+            Some(Known::results(op).map(inferred).collect())
         })?
     }
 }

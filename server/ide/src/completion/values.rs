@@ -52,7 +52,7 @@ impl File {
         let (written, slot) = as_written.flatten().unwrap_or((None, slot));
         let by_signature = || {
             let function = || self.inspect_head(self.enclosing_heads(head.span().at_start()).next()?)?.signature();
-            let passed = if def.has(Trait::IsTerminator) { function()?.1 } else { self.callee(head)?.1 };
+            let passed = if def.has(Trait::IsTerminator) { function()?.1 } else { self.callee(caret)?.1 };
             Some(passed.get(count)?.ty.clone())
         };
         let by_first = || {

@@ -7,9 +7,10 @@ mod values;
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use memchr::memmem::Finder;
 use sema::Span;
-use syntax::{StatementKind, Window, is_name_byte};
+use syntax::{StatementKind, Window, WindowId, is_name_byte};
 
 use crate::File;
 use crate::text::{Stmt, Token};
@@ -88,13 +89,15 @@ pub(crate) struct Search<'a> {
     finder: Finder<'static>,
     /// Mentions of another name that count too, sorted.
     renamed: &'a [Span],
+    /// Outside these windows, sorted, uses may be left out.
+    focus: Option<Vec<WindowId>>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(name: Name<'a>, renamed: &'a [Span]) -> Self {
         let sigil = Some(name.kind.sigil()).filter(|_| name.kind != NameKind::Symbol);
         let needle: String = sigil.into_iter().chain(name.text.chars()).collect();
-        Search { name, finder: Finder::new(&needle).into_owned(), renamed }
+        Search { name, finder: Finder::new(&needle).into_owned(), renamed, focus: None }
     }
 
     fn may_be_in(&self, window: &Window, span: Span) -> bool {
@@ -109,9 +112,24 @@ impl<'a> Search<'a> {
         self.may_be_in(window, window.span(0..window.text.len()))
     }
 
+    /// It spares reading the many ops that merely use a name.
+    fn may_define(&self, statement: Stmt<'_>) -> bool {
+        match self.name.kind {
+            _ if !statement.is_head() || statement.may_have_region() => true,
+            NameKind::Value => {
+                let results = Span { end: statement.name_start, ..statement.span() };
+                self.may_be_in(statement.window, results) || statement.text().contains('@')
+            }
+            kind => kind == NameKind::Symbol,
+        }
+    }
+
     /// The tokens of a statement, and which of them are sought.
     fn hits<'t>(&self, statement: Stmt<'t>) -> (Vec<Token<'t>>, Vec<usize>) {
-        let is_read = statement.kind != StatementKind::Metadata && self.may_be_in(statement.window, statement.span());
+        let is_in_focus = || self.focus.as_ref().is_none_or(|focus| focus.binary_search(&statement.window.id).is_ok());
+        let is_read = statement.kind != StatementKind::Metadata
+            && self.may_be_in(statement.window, statement.span())
+            && (is_in_focus() || self.may_define(statement));
         let tokens = if is_read { statement.tokens() } else { Vec::new() };
         let is_hit = |index: &usize| {
             Name::of(&tokens, *index).is_some_and(|name| {
@@ -142,15 +160,19 @@ impl File {
         }
     }
 
-    /// All mentions of what the name at `span` stands for, in the order of the text.
-    pub(crate) fn mentions(&self, name: Name<'_>, span: Span) -> Vec<Mention> {
-        let mut all = self.resolve(self.section(span.window).0, &Search::new(name, &[]));
+    /// The mentions of what the name at `span` stands for, in the order of the text. With a `reach`, uses may be left
+    /// out that are more windows away.
+    pub(crate) fn mentions(&self, name: Name<'_>, span: Span, reach: Option<usize>) -> Vec<Mention> {
+        let (section, own) = self.section(span.window);
+        let near = |reach: usize| section[own.saturating_sub(reach)..section.len().min(own + reach + 1)].iter();
+        let focus = reach.map(|reach| near(reach).map(|window| window.id).sorted().collect());
+        let mut all = self.resolve(section, &Search { focus, ..Search::new(name, &[]) });
         let group = all.iter().find(|mention| mention.span == span).map(|mention| mention.group);
         all.retain(|mention| Some(mention.group) == group);
         all
     }
 
     pub(crate) fn definition_of(&self, name: Name<'_>, span: Span) -> Option<Span> {
-        self.mentions(name, span).into_iter().find(|mention| mention.is_definition).map(|mention| mention.span)
+        self.mentions(name, span, Some(0)).into_iter().find(|mention| mention.is_definition).map(|mention| mention.span)
     }
 }

@@ -7,6 +7,15 @@ use super::{Mention, Name, NameKind, Search};
 use crate::File;
 use crate::text::{Stmt, Token};
 
+/// In an unknown dialect, `acme.op @name` may define the name or use it. Of several such ops the likeliest defines it.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+enum Certainty {
+    #[default]
+    Guess,
+    HasBody,
+    Certain,
+}
+
 #[derive(Default)]
 struct Table<'a> {
     outer: Option<usize>,
@@ -14,6 +23,7 @@ struct Table<'a> {
     head: Option<Stmt<'a>>,
     /// Numbers index the mentions.
     definition: Option<usize>,
+    certainty: Certainty,
     first_undefined: Option<usize>,
 }
 
@@ -38,9 +48,22 @@ pub(super) fn resolve<'a>(
             _ => (statement.kind == StatementKind::Alias).then_some(0),
         };
         for hit in hits {
-            let (index, is_definition) = (mentions.len(), defining == Some(hit));
-            let first = is_definition.then(|| *tables[table].definition.get_or_insert(index));
-            let rival = first.filter(|&first| first != index);
+            let (index, own) = (mentions.len(), &mut tables[table]);
+            let certainty = match () {
+                () if !tokens[hit].is_name('@') || file.def_of(head).is_some() => Certainty::Certain,
+                () if statement.may_have_region() => Certainty::HasBody,
+                () => Certainty::Guess,
+            };
+            let is_outdone = certainty != Certainty::Certain && own.definition.is_some() && certainty <= own.certainty;
+            let is_definition = defining == Some(hit) && !is_outdone;
+            if let Some(guessed) = own.definition.take_if(|_| is_definition && own.certainty < certainty) {
+                mentions[guessed].is_definition = false;
+                uses.push((guessed, table, None));
+            }
+            let rival = own.definition.filter(|_| is_definition);
+            if is_definition && rival.is_none() {
+                (own.definition, own.certainty) = (Some(index), certainty);
+            }
             mentions.push(Mention { span: tokens[hit].span, is_definition, group: index, rival });
             uses.extend((!is_definition).then(|| (index, table, qualifier(&tokens, hit))));
         }

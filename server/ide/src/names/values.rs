@@ -39,7 +39,10 @@ pub(super) fn resolve<'a>(
             }
         }
         let (tokens, hits) = search.hits(statement);
-        let is_function = !hits.is_empty() && file.defined_symbol(statement, &tokens, false).is_some();
+        let is_in_table =
+            || scope.in_sight.is_none() && outer.last().is_none_or(|(_, op)| file.is_symbol_table(op.head));
+        let is_function = hits.iter().any(|&hit| is_typed(&tokens, hit))
+            && file.defined_symbol(statement, &tokens, is_in_table()).is_some();
         for hit in hits {
             let (index, span) = (mentions.len(), tokens[hit].span);
             mentions.push(Mention { span, is_definition: true, group: index, rival: None });
@@ -49,7 +52,9 @@ pub(super) fn resolve<'a>(
                 op.results.push(index);
             } else if is_function && is_typed(&tokens, hit) {
                 mentions[index].rival = op.bound.replace(index);
-            } else if statement.opens_region && is_bound(file, op.head, &tokens, hit, scope.in_sight.is_some()) {
+            } else if statement.may_have_region()
+                && is_bound(file, op.head, &tokens, hit, scope.in_sight.is_some() || !op.results.is_empty())
+            {
                 mentions[index].rival = op.bound.replace(index).or(scope.in_sight);
             } else {
                 mentions[index].is_definition = false;
@@ -92,10 +97,12 @@ fn is_bound(file: &File, head: Stmt<'_>, tokens: &[Token<'_>], index: usize, is_
     let is_known = file.def_of(head).is_some();
     let is_listed = tokens[index].bracket.is_some_and(|open| tokens[open].text == "(");
     let lead = bracket_lead(tokens, index).filter(Token::is_word).map(|lead| lead.text);
+    let is_last_list =
+        || tokens[index..].iter().all(|later| !later.is_name('%') || later.bracket == tokens[index].bracket);
     match tokens.get(index + 1) {
         Some(next) if next.text == "=" => true,
         // An unknown op may isolate its regions, and so reuse a name: `(%x) = (%x: f32) {`.
-        _ if is_in_sight => !is_known && is_listed && lead.is_none() && is_typed(tokens, index),
+        _ if is_in_sight => !is_known && is_listed && lead.is_none() && is_typed(tokens, index) && is_last_list(),
         _ => !is_known || is_listed && !matches!(lead, Some("ins" | "outs")),
     }
 }

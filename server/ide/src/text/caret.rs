@@ -27,13 +27,27 @@ impl File {
         let rest = before.trim_end_matches(|c| u8::try_from(c).is_ok_and(is_name_byte));
         let start = rest.strip_suffix(['%', '^', '@', '#', '!']).unwrap_or(rest).len();
         let word = window.span(start..before.len());
-        let statement = self.statement_from(word.at_start());
+        let statement = self.statement_being_typed(window, word.at_start());
         let tokens = statement.map_or_else(Vec::new, |own| lex(window, window.span(own.start as usize..start)));
         let gap = &before[tokens.last().map_or(statement.map_or(0, |own| own.start), |last| last.span.end) as usize..];
         let is_comment = gap.rsplit(['\n', '\r']).next().is_some_and(|line| line.contains("//"));
         let is_resource = statement.is_some_and(|own| own.kind == StatementKind::Metadata);
         let head = statement.and_then(|own| self.head_of(own));
         (!is_comment && !is_resource).then_some(Caret { window, word, statement, head, tokens })
+    }
+
+    /// An open bracket can make the parser end an op early, or take its attributes for a region.
+    fn statement_being_typed<'a>(&'a self, window: &'a Window, at: Span) -> Option<Stmt<'a>> {
+        let line_start = window.text[..at.start as usize].rfind(['\n', '\r']).map_or(0, |end| end + 1) as u32;
+        let statements = self.statements(window).into_iter();
+        let mut on_line =
+            statements.filter(|own| line_start <= own.start && own.start <= at.start && own.start < own.end);
+        let is_false_region = |own: &Stmt<'_>| {
+            own.is_head() && own.opens_region && self.def_of(*own).is_some_and(|def| def.regions.is_empty())
+        };
+        (on_line.clone().find(is_false_region))
+            .or_else(|| on_line.rfind(|own| own.kind != StatementKind::Stray))
+            .or_else(|| self.statement_from(at))
     }
 }
 

@@ -49,7 +49,7 @@ impl File {
                     let is_nested = follows(index, ":") && follows(index + 1, ":");
                     tokens[..index].iter().all(|lead| lead.is_word() || lead.string().is_some())
                         && !is_nested
-                        && (is_in_table || statement.opens_region && !passes_values)
+                        && (is_in_table || statement.may_have_region() && !passes_values)
                 }
             };
             is_defined.then_some(index)

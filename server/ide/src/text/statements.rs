@@ -44,6 +44,12 @@ impl<'a> Stmt<'a> {
         self.kind == StatementKind::Tail
     }
 
+    /// An empty region reads as an empty dictionary.
+    pub fn may_have_region(&self) -> bool {
+        let has_empty_braces = || matches!(self.tokens()[..], [.., open, _] if open.text == "{");
+        self.opens_region || self.text().ends_with('}') && has_empty_braces()
+    }
+
     fn precedes(&self, offset: u32) -> bool {
         // A region that is never closed still holds the very end of the text.
         self.start < offset || self.end == offset && (offset as usize) < self.window.text.len()
@@ -53,7 +59,7 @@ impl<'a> Stmt<'a> {
 /// The first of some windows, as many as can be inspected after each key. Editors ask for what is on the screen, so
 /// only a request for all of a long file is cut short.
 pub(crate) fn affordable(windows: &[Arc<Window>]) -> &[Arc<Window>] {
-    const MOST_BYTES: usize = 512 * 1024;
+    const MOST_BYTES: usize = 256 * 1024;
     let starts = windows.iter().scan(0, |end, window| Some(std::mem::replace(end, *end + window.text.len())));
     &windows[..starts.take_while(|start| *start < MOST_BYTES).count()]
 }

@@ -1,7 +1,7 @@
 //! `mlir-analyzer check`
 
 mod formats;
-mod inputs;
+pub mod inputs;
 mod progress;
 mod report;
 mod rewrite;

@@ -9,6 +9,7 @@ use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
 use super::actions::{Actions, Key, REPORT_STOPS, Stops};
 use super::capabilities::{self, Abilities};
+use super::index::{Index, Search};
 use super::outbox::Outbox;
 use super::worker::Worker;
 use super::workspace::Document;
@@ -17,12 +18,12 @@ use super::{convert, links};
 /// LSP's codes for a request that the server declines, and for a valid one that cannot be done.
 const SERVER_CANCELLED: ErrorCode = ErrorCode::ServerError(-32802);
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
-const MOST_WORKSPACE_SYMBOLS: usize = 1000;
 
 pub struct Backend {
     worker: Worker,
     abilities: OnceLock<Abilities>,
     stops: Stops,
+    index: Index,
 }
 
 pub fn service() -> (LspService<Backend>, ClientSocket) {
@@ -30,6 +31,7 @@ pub fn service() -> (LspService<Backend>, ClientSocket) {
         worker: Worker::spawn(Outbox::new(client)),
         abilities: OnceLock::new(),
         stops: Stops::default(),
+        index: Index::default(),
     };
     LspService::build(backend).custom_method("mlir-analyzer/shapeFlow", Backend::shape_flow).finish()
 }
@@ -87,6 +89,8 @@ impl LanguageServer for Backend {
             workspace.encoding = abilities.encoding;
             workspace.shows_progress = abilities.shows_progress;
         });
+        let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
+        self.index.change_folders(folders.chain(params.root_uri), std::iter::empty());
         let server_info = lsp::ServerInfo {
             name: env!("CARGO_PKG_NAME").to_owned(),
             version: Some(env!("CARGO_PKG_VERSION").to_owned()),
@@ -108,6 +112,11 @@ impl LanguageServer for Backend {
 
     async fn did_close(&self, params: lsp::DidCloseTextDocumentParams) {
         self.worker.tell(|workspace| workspace.close(params.text_document.uri));
+    }
+
+    async fn did_change_workspace_folders(&self, params: lsp::DidChangeWorkspaceFoldersParams) {
+        let uris = |folders: Vec<lsp::WorkspaceFolder>| folders.into_iter().map(|folder| folder.uri);
+        self.index.change_folders(uris(params.event.added), uris(params.event.removed));
     }
 
     async fn hover(&self, params: lsp::HoverParams) -> Result<Option<lsp::Hover>> {
@@ -175,16 +184,14 @@ impl LanguageServer for Backend {
     }
 
     async fn symbol(&self, params: lsp::WorkspaceSymbolParams) -> Result<Option<Vec<lsp::SymbolInformation>>> {
-        self.worker
-            .ask_workspace(move |workspace| {
-                let found = workspace.documents.iter().flat_map(|(uri, Document { buffer, file, .. })| {
-                    file.find_symbols(&params.query)
-                        .into_iter()
-                        .map(|own| convert::symbol_information(own, uri, buffer))
-                });
-                Some(found.take(MOST_WORKSPACE_SYMBOLS).collect())
-            })
-            .await
+        let search = self.worker.ask_workspace(move |workspace| {
+            let found = workspace.documents.iter().flat_map(|(uri, Document { buffer, file, .. })| {
+                file.find_symbols(&params.query).into_iter().map(|own| convert::symbol_information(own, uri, buffer))
+            });
+            let open = workspace.documents.keys().filter_map(|uri| uri.to_file_path().ok()).collect();
+            Search { found: found.collect(), open, encoding: workspace.encoding, query: params.query }
+        });
+        Ok(self.index.complete(search.await?).await)
     }
 
     async fn folding_range(&self, params: lsp::FoldingRangeParams) -> Result<Option<Vec<lsp::FoldingRange>>> {

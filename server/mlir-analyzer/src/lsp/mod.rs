@@ -6,6 +6,7 @@ mod capabilities;
 mod convert;
 mod flags;
 mod framing;
+mod index;
 mod links;
 mod outbox;
 mod settings_faults;

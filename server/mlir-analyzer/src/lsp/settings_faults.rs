@@ -39,9 +39,8 @@ fn show(config: &Config, uri: lsp::Url, encoding: Encoding, outbox: &Outbox) {
         })
         .collect();
     if let Some(first) = diagnostics.first() {
-        // Some clients would make a link of `[a](b)`.
         let message =
-            format!("{}:{}: {}", config.path.display(), first.range.start.line + 1, first.message).replace("](", "] (");
+            convert::unlinked(&format!("{}:{}: {}", config.path.display(), first.range.start.line + 1, first.message));
         outbox.notify::<notification::ShowMessage>(lsp::ShowMessageParams { typ: lsp::MessageType::ERROR, message });
     }
     outbox.publish(uri, diagnostics, None);

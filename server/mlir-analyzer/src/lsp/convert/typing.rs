@@ -31,14 +31,15 @@ pub fn completions(found: ide::Completions, buffer: &Buffer, abilities: Abilitie
     let item = |(rank, item): (usize, ide::Completion)| {
         let snippet = item.snippet.filter(|_| abilities.expands_snippets);
         lsp::CompletionItem {
+            // The text of an enum case may be its number.
+            filter_text: Some(if item.text.contains(&item.label) { &item.text } else { &item.label }.clone()),
             label: item.label,
             kind: Some(item_kind(item.kind)),
             detail: Some(item.detail).filter(|detail| !detail.is_empty()),
             documentation: documentation(item.documentation),
             sort_text: Some(format!("{rank:04}")),
             insert_text_format: snippet.is_some().then_some(lsp::InsertTextFormat::SNIPPET),
-            text_edit: Some(lsp::TextEdit::new(range, snippet.unwrap_or_else(|| item.text.clone())).into()),
-            filter_text: Some(item.text),
+            text_edit: Some(lsp::TextEdit::new(range, snippet.unwrap_or(item.text)).into()),
             ..Default::default()
         }
     };
