@@ -30,8 +30,8 @@ fn expression(dice: &mut Rng, points: &[Point], depth: u32) -> (Dim, Vec<i64>) {
         4 => (a.floor_div(divisor), &|a, _| a.div_euclid(divisor)),
         5 => (a.ceil_div(divisor), &|a, _| -(-a).div_euclid(divisor)),
         6 => (a.modulo(divisor), &|a, _| a.rem_euclid(divisor)),
-        7 => (a.lesser(&b), &i64::min),
-        _ => (a.greater(&b), &i64::max),
+        7 => (a.min(&b), &i64::min),
+        _ => (a.max(&b), &i64::max),
     };
     (dim, left.into_iter().zip(right).map(|(a, b)| operator(a, b)).collect())
 }

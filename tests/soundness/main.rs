@@ -2,6 +2,7 @@
 //! each size inferred of it has the value that the run gives.
 
 mod algebra;
+mod editing;
 mod program;
 mod recipes;
 

@@ -205,7 +205,15 @@ impl Dim {
             let value = Dim::of(rest.floor_divide(&Polynomial::constant(coefficient.checked_neg()?)));
             (divides && !value.is_unknown() && !value.symbols().contains(&symbol)).then(|| (symbol.clone(), value))
         });
-        solutions.max_by_key(|(symbol, value)| (symbol.depth, symbol.kind != SymbolKind::Named, value.lower_bound()))
+        let best = solutions
+            .max_by_key(|(symbol, value)| (symbol.depth, symbol.kind != SymbolKind::Named, value.lower_bound()));
+        best.or_else(|| {
+            // Where `min(a, b)` or `max(a, b)` equals what `b` never does, `a` equals it.
+            let (factor, pair, sign) = difference.extreme_terms().find(|(.., sign)| sign.unsigned_abs() == 1)?;
+            let value = Dim::of(Polynomial::of(factor.clone()).add(&difference, -sign));
+            let [a, b] = [&pair.0, &pair.1].map(|side| Dim::of(Some(side.clone())));
+            if b.differs(&value) { a.solve(&value) } else { b.solve(&value).filter(|_| a.differs(&value)) }
+        })
     }
 
     pub fn floor_div(&self, divisor: impl Into<Dim>) -> Dim {
@@ -239,24 +247,24 @@ impl Dim {
         })
     }
 
-    /// Unknown where either may be the lesser.
     pub fn min(&self, other: impl Into<Dim>) -> Dim {
-        let other = other.into();
-        if other.at_least(self) {
-            self.clone()
-        } else {
-            Some(other).filter(|other| self.at_least(other)).unwrap_or_default()
+        self.extreme(other.into(), Operator::Lesser)
+    }
+
+    pub fn max(&self, other: impl Into<Dim>) -> Dim {
+        self.extreme(other.into(), Operator::Greater)
+    }
+
+    /// Where it is always the same one of the two, that keeps its derivation.
+    fn extreme(&self, other: Dim, operator: Operator) -> Dim {
+        let (name, numbers): (_, fn(i64, i64) -> i64) =
+            if operator == Operator::Lesser { ("min", i64::min) } else { ("max", i64::max) };
+        match self.combine(&other, |a, b| Some(numbers(a, b)), |a, b| a.apply(operator, b)) {
+            chosen if chosen.is_unknown() => chosen,
+            chosen if chosen.form == self.form => self.clone(),
+            chosen if chosen.form == other.form => other,
+            either => either.derived(self, &other, |a, b| (format!("{name}({}, {})", a.text, b.text), Binding::Atom)),
         }
-    }
-
-    /// As [`Dim::min`], but `min(a, b)` where either may be the lesser.
-    pub fn lesser(&self, other: &Dim) -> Dim {
-        self.combine(other, |a, b| Some(a.min(b)), |a, b| a.apply(Operator::Lesser, b))
-    }
-
-    /// As [`Dim::max`], but `max(a, b)` where either may be the greater.
-    pub fn greater(&self, other: &Dim) -> Dim {
-        self.combine(other, |a, b| Some(a.max(b)), |a, b| a.apply(Operator::Greater, b))
     }
 
     /// Whether it is the lesser of `other` and a size that is at least 1.
@@ -269,16 +277,6 @@ impl Dim {
         [(&pair.0, &pair.1), (&pair.1, &pair.0)]
             .iter()
             .any(|(size, cap)| **size == *other && cap.lower_bound() >= Some(1))
-    }
-
-    /// Unknown where either may be the greater.
-    pub fn max(&self, other: impl Into<Dim>) -> Dim {
-        let other = other.into();
-        if self.at_least(&other) {
-            self.clone()
-        } else {
-            Some(other).filter(|other| other.at_least(self)).unwrap_or_default()
-        }
     }
 
     /// The same size as one named term of a derivation: `200 (input)`.

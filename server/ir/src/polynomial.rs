@@ -163,7 +163,30 @@ impl Polynomial {
                 return Some(if operator == Operator::Lesser { low } else { high }.clone());
             }
         }
+        // max(max(p, q) + r, s) = max(p + r, s) where s is never below q + r, and likewise for min
+        for (outer, other) in [(a, b), (b, a)] {
+            let is_alike = |factor: &Factor| matches!(factor, Factor::Binary(inner, _) if *inner == operator);
+            let Some((factor, pair, 1)) = outer.extreme_terms().find(|(factor, ..)| is_alike(factor)) else { continue };
+            let rest = outer.add(&Polynomial::of(factor.clone()), -1)?;
+            for (kept, dropped) in [(&pair.0, &pair.1), (&pair.1, &pair.0)] {
+                let dropped = dropped.add(&rest, 1)?;
+                let (low, high) = if operator == Operator::Greater { (&dropped, other) } else { (other, &dropped) };
+                if high.add(low, -1)?.lower_bound() >= Some(0) {
+                    return kept.add(&rest, 1)?.apply(operator, other);
+                }
+            }
+        }
         Polynomial::of(Factor::Binary(operator, Arc::new((a.clone(), b.clone())))).bounded()
+    }
+
+    /// The terms that are one minimum or maximum, with its two sides and its coefficient.
+    pub fn extreme_terms(&self) -> impl Iterator<Item = (&Factor, &(Polynomial, Polynomial), i64)> {
+        self.terms().filter_map(|(factors, coefficient)| match factors {
+            [factor @ Factor::Binary(Operator::Lesser | Operator::Greater, pair)] => {
+                Some((factor, &**pair, coefficient))
+            }
+            _ => None,
+        })
     }
 
     fn quotient(&self, divisor: Polynomial) -> Option<Polynomial> {
@@ -279,6 +302,9 @@ impl fmt::Display for Factor {
 
 impl fmt::Display for Polynomial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_empty() {
+            return f.write_str("0");
+        }
         let terms = self.terms().sorted_by_key(|(factors, coefficient)| (*coefficient < 0, factors.is_empty()));
         for (position, (factors, coefficient)) in terms.enumerate() {
             f.write_str(match (position, coefficient < 0) {

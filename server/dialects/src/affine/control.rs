@@ -79,8 +79,8 @@ fn bound(r: &mut Reader<'_>, keyword: &str, attribute: &str, group: &str) -> Rea
 
 fn trips(op: &Op<'_>) -> Option<Dim> {
     let bound = |attribute: &str, group: &str| results(op.attr(attribute)?.as_map()?, op.operands_of(group));
-    let lower = bound("lowerBoundMap", "lowerBoundOperands")?.into_iter().reduce(|a, b| a.greater(&b))?;
-    let upper = bound("upperBoundMap", "upperBoundOperands")?.into_iter().reduce(|a, b| a.lesser(&b))?;
+    let lower = bound("lowerBoundMap", "lowerBoundOperands")?.into_iter().reduce(|a, b| a.max(&b))?;
+    let upper = bound("upperBoundMap", "upperBoundOperands")?.into_iter().reduce(|a, b| a.min(&b))?;
     Some(flow::trips(&lower, &upper, &op.int("step")?.into()))
 }
 

@@ -21,8 +21,8 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.directive("DynamicIndexList", index_list::directive);
     dialect.syntax(&["apply", "min", "max"], syntax);
     dialect.rule(&["apply"], apply);
-    dialect.rule(&["min"], |op, cx| extreme(op, cx, Dim::lesser));
-    dialect.rule(&["max"], |op, cx| extreme(op, cx, Dim::greater));
+    dialect.rule(&["min"], |op, cx| extreme(op, cx, |a, b| a.min(b)));
+    dialect.rule(&["max"], |op, cx| extreme(op, cx, |a, b| a.max(b)));
     dialect.rule(&["delinearize_index"], delinearize);
     dialect.rule(&["linearize_index"], linearize);
     // From LLVM 23 on they take vectors too.

@@ -92,7 +92,11 @@ fn transfer(r: &mut Reader<'_>, maps: &[&str]) -> Read<()> {
         places.push(subscripted(r, map)?);
         r.expect(",")?;
     }
-    let counts = r.separated(index)?;
+    let mut counts = vec![index(r)?];
+    // The compiler lets a comma stand before no stride.
+    if r.eat(",") && r.at_operand() {
+        counts.extend(r.separated(index)?);
+    }
     r.attr_dict()?;
     r.expect(":")?;
     let types = r.types()?;

@@ -126,7 +126,7 @@ fn arithmetic(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         "onnx.Sub" => |a, b| a - b,
         "onnx.Mul" => |a, b| a * b,
         "onnx.Div" => quotient,
-        "onnx.Min" => |a, b| a.lesser(&b),
+        "onnx.Min" => |a, b| a.min(&b),
         "onnx.Max" => |a, b| a.max(b),
         "onnx.And" => |a, b| truth(ir::all([a, b].map(|value| value.value().map(|value| value != 0)))),
         "onnx.Or" => |a, b| truth(ir::any([a, b].map(|value| value.value().map(|value| value != 0)))),

@@ -138,7 +138,7 @@ fn invariants(inits: &[Value], stages: &[Stage<'_>]) -> Vec<Vec<Dim>> {
 
 /// How often a loop runs from `lower` up to `upper`.
 pub fn trips(lower: &Dim, upper: &Dim, step: &Dim) -> Dim {
-    if step.at_least(1) { (upper - lower).greater(&0.into()).ceil_div(step) } else { Dim::UNKNOWN }
+    if step.at_least(1) { (upper - lower).max(0).ceil_div(step) } else { Dim::UNKNOWN }
 }
 
 /// Says the results of a loop whose body runs `trips` times. The types of all three lists are those of the results.

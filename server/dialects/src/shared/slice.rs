@@ -17,13 +17,13 @@ pub fn clamped_length(size: &Dim, start: &Dim, end: &Dim, stride: i64) -> Dim {
         let clamp = |bound: &Dim| match bound.value() {
             Some(FAR..) => size.clone(),
             Some(far) if far <= -FAR => 0.into(),
-            Some(back @ ..0) => (size - size.lesser(&(-back).into())).plain(),
-            _ if bound.at_least(0) => size.lesser(bound),
+            Some(back @ ..0) => (size - size.min(-back)).plain(),
+            _ if bound.at_least(0) => size.min(bound),
             _ => Dim::UNKNOWN,
         };
         let (start, end) = (clamp(start), clamp(end));
         let is_ordered = start.is(0) || end == *size;
-        return length(&if is_ordered { start } else { start.lesser(&end) }, &end, stride);
+        return length(&if is_ordered { start } else { start.min(&end) }, &end, stride);
     }
     let (least, most) = if stride > 0 { (Dim::from(0), size.clone()) } else { (Dim::from(-1), size - 1) };
     let clamp = |bound: &Dim| match bound.value() {
