@@ -44,3 +44,22 @@ fn broken_text_is_survived() {
 fn absurd_ops_are_survived() {
     fuzz(1000, 4, mutations::absurd);
 }
+
+#[test]
+fn past_finds_are_survived() {
+    let finds = [
+        "func.func @f() {\n  return\n!t = i1\n}\n",
+        "func.func @f() {\n  scf.execute_region {\n    scf.yield\n  %0 = acme.op\n  return\n}\n",
+        "acme.outer {\nmodule {\nbroken(%x: i1) {\n  %0 = acme.op\n",
+        "func.func @f() -> i32 {\n  %0 = acme.op -> i32\n  return %0 : i8\n}\n",
+        "func.func @f(%x: tensor<4xf32>, %y: tensor<2xf32>) {
+  %0 = linalg.generic {indexing_maps = [affine_map<(i, k) -> (i + k)>, affine_map<(i, k) -> (i)>], iterator_types = []}
+      ins(%x : tensor<4xf32>) outs(%y : tensor<2xf32>) {
+  ^bb0(%a: f32, %b: f32):
+    linalg.yield %a : f32
+  } -> tensor<2xf32>
+  return
+}",
+    ];
+    finds.iter().for_each(|text| survives(text, &mut Rng::with_seed(0)));
+}

@@ -1,7 +1,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use ide::{File, WindowSize};
+use ide::{File, Severity, WindowSize};
 use sema::{DialectSpec, Registry, limits};
 
 fn assert_refused(text: &str, limit: usize) {
@@ -49,6 +49,9 @@ fn diagnostics_stop_at_their_limit() {
     let text = "\"acme.use\"(%nothing) : (i1) -> ()\n".repeat(limits::DIAGNOSTICS + 50);
     assert_eq!(File::checked(&text).diagnostics().len(), limits::DIAGNOSTICS);
     assert_refused(&text, limits::DIAGNOSTICS);
+    let warnings = "\"math.no_such_op\"() : () -> ()\n".repeat(limits::DIAGNOSTICS + 50);
+    let last_severity = |text: &str| File::checked(text).diagnostics().pop().unwrap().severity;
+    assert_eq!([last_severity(&warnings), last_severity(&(warnings + "}"))], [Severity::Warning, Severity::Error]);
 }
 
 #[test]

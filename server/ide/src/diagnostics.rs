@@ -36,7 +36,7 @@ impl File {
         findings.dedup_by(|a, b| (a.span, &a.message) == (b.span, &b.message));
         let total = findings.len();
         let mut diagnostics: Vec<_> =
-            findings.into_iter().take(limits::DIAGNOSTICS).map(|finding| self.diagnostic(finding)).collect();
+            findings.iter().take(limits::DIAGNOSTICS).map(|finding| self.diagnostic(finding)).collect();
         if let Some(last) = diagnostics.last_mut().filter(|_| total > limits::DIAGNOSTICS) {
             let message = format!(
                 "{} more diagnostics start here: the limit for a file is {}",
@@ -45,7 +45,9 @@ impl File {
             );
             *last = Diagnostic {
                 range: last.range.clone(),
-                severity: Severity::Error,
+                severity: findings[limits::DIAGNOSTICS..].iter().fold(last.severity, |worst, left_out| {
+                    if worst == Severity::Error { worst } else { worst.max(self.severity(left_out)) }
+                }),
                 code: codes::LIMIT.code,
                 message,
                 links: Vec::new(),
@@ -66,13 +68,16 @@ impl File {
         Some(Diagnostic { range, severity: Severity::Error, code: constraint.code, message, links: Vec::new() })
     }
 
+    pub(crate) fn severity(&self, finding: &Finding) -> Severity {
+        self.settings.severity(finding).filter(|_| !self.is_expected(finding.span)).unwrap_or(Severity::Hint)
+    }
+
     pub(crate) fn diagnostic(&self, finding: &Finding) -> Diagnostic {
         let document = self.analysis.document();
-        let severity = self.settings.severity(finding).filter(|_| !self.is_expected(finding.span));
         let links = self.links(finding).into_iter().map(|(span, label)| (document.file_range(span), label)).collect();
         Diagnostic {
             range: document.file_range(self.underlined(finding)),
-            severity: severity.unwrap_or(Severity::Hint),
+            severity: self.severity(finding),
             code: finding.code,
             message: finding.message.clone(),
             links,

@@ -199,6 +199,12 @@ impl<'a> Op<'a> {
         self.regions.get(index).filter(|region| region.block_count.is_some())
     }
 
+    /// The place among its regions of the one that this statement of the op opens: mostly the same number.
+    pub(crate) fn region_opened_by(&self, piece: u32) -> Option<usize> {
+        let is_meant = |index: &usize| self.regions.get(*index).is_some_and(|region| region.piece == Some(piece));
+        (piece as usize..self.regions.len()).chain(0..piece as usize).find(is_meant)
+    }
+
     /// The operands, and the values that cross the borders of its regions.
     pub(crate) fn inputs_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         let inner = self.regions.iter_mut().flat_map(|region| {

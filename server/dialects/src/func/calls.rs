@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use ir::{Attr, Dim, Symbol, SymbolKind, Type};
@@ -43,7 +44,9 @@ pub(super) fn call(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (inputs, results) = info.signature.as_ref()?;
     check_signature(op, &op.operands, (inputs, results), &name, info.has_body, cx)?;
     let (parameters, returned) = info.summary.as_ref().filter(|(_, returned)| returned.len() == results.len())?;
-    let outside = |dim: &Dim| dim.substitute(|symbol| Some(in_caller(symbol, parameters, &op.operands)));
+    let by_name = parameters.iter().map(|parameter| parameter.name.as_str()).zip(&op.operands).collect();
+    let outside =
+        |dim: &Dim| dim.substitute(|symbol| Some(in_caller(symbol, parameters, &by_name).unwrap_or_default()));
     for (size, demanded) in &info.demands {
         let (passed, other) = (outside(size), outside(demanded));
         if !cx.unify(&passed, &other) {
@@ -64,18 +67,22 @@ pub(super) fn call(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     Some(())
 }
 
-/// What a symbol of the callee is at one call.
-fn in_caller(symbol: &Symbol, parameters: &[Value], operands: &[Value]) -> Dim {
-    let find = |(parameter, operand): (&Value, &Value)| match symbol.kind {
-        SymbolKind::Scalar if parameter.name == symbol.name => Some(operand.int()),
-        SymbolKind::Element(index) if parameter.name == symbol.name => operand.ints()?.get(index as usize).cloned(),
-        SymbolKind::Axis(axis) if parameter.name == symbol.name => Some(operand.dim(axis as usize)),
-        SymbolKind::Named if parameter.rank() == Some(0) => {
-            (parameter.int().as_symbol() == Some(symbol)).then(|| operand.int())
+/// What a symbol of the callee is at one call. `by_name` has the operand of each parameter.
+fn in_caller(symbol: &Symbol, parameters: &[Value], by_name: &HashMap<&str, &Value>) -> Option<Dim> {
+    let operand = || by_name.get(symbol.name.as_str());
+    let named_by = |parameter: &Value| {
+        let operand = by_name.get(parameter.name.as_str())?;
+        match parameter.rank()? {
+            0 => (parameter.int().as_symbol() == Some(symbol)).then(|| operand.int()),
+            rank => Some(operand.dim((0..rank).find(|&axis| parameter.dim(axis).as_symbol() == Some(symbol))?)),
         }
-        _ => Some(operand.dim(parameter.shape()?.iter().position(|dim| dim.as_symbol() == Some(symbol))?)),
     };
-    parameters.iter().zip(operands).find_map(find).unwrap_or_default()
+    match symbol.kind {
+        SymbolKind::Scalar => Some(operand()?.int()),
+        SymbolKind::Element(index) => operand()?.ints()?.get(index as usize).cloned(),
+        SymbolKind::Axis(axis) => Some(operand()?.dim(axis as usize)),
+        SymbolKind::Named => parameters.iter().find_map(named_by),
+    }
 }
 
 pub(super) fn call_indirect(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

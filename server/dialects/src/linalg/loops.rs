@@ -202,6 +202,7 @@ impl Nest<'_> {
         let slides = |index: &AffineExpr| index.contains(&|part| part.as_dim() == Some(place));
         let (input, axis, index) = self.axes(op).find(|(operand, _, index)| operand.slot == 0 && slides(index))?;
         let mut steps: Shape = (0..self.loops).map(|other| Dim::from(self.input_size(op, other)) - 1).collect();
+        steps.get(place)?;
         let [first, second] = [0, 1].map(|step| {
             steps[place] = step.into();
             index.evaluate(&steps, &[])

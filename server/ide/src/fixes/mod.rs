@@ -73,7 +73,10 @@ impl File {
     fn can_apply(&self, fix: &Fix) -> bool {
         let redefines_cleanly = || {
             let retypes = self.analysis.sources_of(&fix.redefine);
-            retypes.is_some_and(|retypes| self.carry_to_callers(retypes, &[]).conflicts.is_empty())
+            let changes = |(span, ty): &(Span, Type)| self.analysis.type_at(*span).as_ref() != Some(ty);
+            retypes
+                .filter(|retypes| retypes.iter().any(changes))
+                .is_some_and(|retypes| self.carry_to_callers(retypes, &[]).conflicts.is_empty())
         };
         fix.constant.as_ref().is_none_or(|change| self.constant_edits(change).is_some())
             && (fix.redefine.is_empty() || redefines_cleanly())
@@ -99,7 +102,7 @@ impl File {
     pub fn fix_all(&self) -> Vec<TextEdit> {
         let document = self.analysis.document();
         let is_safe = |finding: &&Finding| finding.fixes.first().is_some_and(|fix| fix.safety == Safety::Safe);
-        let is_shown = |finding: &&Finding| self.diagnostic(finding).severity != Severity::Hint;
+        let is_shown = |finding: &&Finding| self.severity(finding) != Severity::Hint;
         let findings = self.findings().filter(is_safe).filter(is_shown);
         let (retyping, editing): (Vec<_>, Vec<_>) = findings
             .sorted_by_key(|finding| document.file_range(finding.span).start)

@@ -84,15 +84,16 @@ impl Workspace {
         let config = config_of(&item.uri, &mut self.configs);
         let (buffer, file) = rayon::join(
             || Buffer::new(&item.text, self.encoding),
-            || ide::File::open_under(config.settings.clone(), &item.text),
+            || survive(|| ide::File::open_under(config.settings.clone(), &item.text)),
         );
+        let (is_spoilt, file) = (file.is_none(), file.unwrap_or_else(|| ide::File::open("")));
         let document = Document {
             buffer,
             file,
             version: item.version,
             config,
             is_published: false,
-            is_spoilt: false,
+            is_spoilt,
             touched: Instant::now(),
             waiting: Vec::new(),
             progress,

@@ -1,5 +1,7 @@
 //! The blocks of one region: their labels, terminators, branches and dominance.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use syntax::Span;
@@ -12,8 +14,9 @@ pub(super) struct Blocks<'a> {
     /// The label and the arguments of each. The entry block is the first.
     heads: Vec<(&'a str, Span, &'a [Value])>,
     by_label: FxHashMap<&'a str, usize>,
-    /// The immediate dominator of each block that can be reached. Empty for a single block.
-    dominators: Vec<Option<usize>>,
+    /// Numbers for each block that can be reached, which include those of the blocks that it dominates.
+    /// Empty for a single block.
+    realms: Vec<Option<Range<usize>>>,
 }
 
 impl<'a> Blocks<'a> {
@@ -26,7 +29,7 @@ impl<'a> Blocks<'a> {
             }
         };
         let heads: Vec<_> = log.iter().filter_map(head).collect();
-        let mut blocks = Blocks { heads, by_label: FxHashMap::default(), dominators: Vec::new() };
+        let mut blocks = Blocks { heads, by_label: FxHashMap::default(), realms: Vec::new() };
         if blocks.heads.len() > 1 {
             blocks.by_label =
                 blocks.heads.iter().enumerate().rev().map(|(index, (label, ..))| (*label, index)).collect();
@@ -38,7 +41,7 @@ impl<'a> Blocks<'a> {
                     successors[blocks.index(block)].extend(targets);
                 }
             }
-            blocks.dominators = immediate_dominators(&successors);
+            blocks.realms = realms(&successors);
         }
         blocks
     }
@@ -53,14 +56,11 @@ impl<'a> Blocks<'a> {
 
     /// Anything goes in a block that cannot be reached.
     pub fn strictly_dominates(&self, a: &BlockName, b: &BlockName) -> bool {
-        let (a, mut b) = (self.index(a), self.index(b));
-        while b != 0 {
-            match self.dominators[b] {
-                Some(dominator) if dominator != a => b = dominator,
-                _ => return true,
-            }
+        match [a, b].map(|block| self.realms.get(self.index(block))) {
+            [_, Some(None)] => true,
+            [Some(Some(a)), Some(Some(b))] => a.start < b.start && b.end <= a.end,
+            _ => false,
         }
-        false
     }
 
     fn empty_labelled(&self, log: &[Event]) -> impl Iterator<Item = (&str, Span)> {
@@ -153,8 +153,23 @@ fn branch_fault(at: Span, passed: &[Value], (label, head, args): (&str, Span, &[
     Some(finding)
 }
 
-/// By iteration in reverse postorder, after Cooper, Harvey and Kennedy. The entry block is its own.
-fn immediate_dominators(successors: &[Vec<usize>]) -> Vec<Option<usize>> {
+fn realms(successors: &[Vec<usize>]) -> Vec<Option<Range<usize>>> {
+    let postorder = postorder(successors);
+    let dominators = immediate_dominators(successors, &postorder);
+    let edges = || postorder.iter().filter(|block| **block != 0).map(|&block| (dominators[block].unwrap_or(0), block));
+    let mut sizes = vec![1; successors.len()];
+    edges().for_each(|(dominator, block)| sizes[dominator] += sizes[block]);
+    let (mut realms, mut next_free) = (vec![None; successors.len()], vec![1; successors.len()]);
+    realms[0] = Some(0..sizes[0]);
+    for (dominator, block) in edges().rev() {
+        let start = next_free[dominator];
+        next_free[dominator] += sizes[block];
+        (realms[block], next_free[block]) = (Some(start..start + sizes[block]), start + 1);
+    }
+    realms
+}
+
+fn postorder(successors: &[Vec<usize>]) -> Vec<usize> {
     let (mut postorder, mut is_seen, mut stack) = (Vec::new(), vec![false; successors.len()], vec![(0, 0)]);
     is_seen[0] = true;
     while let Some((block, next)) = stack.pop() {
@@ -165,6 +180,11 @@ fn immediate_dominators(successors: &[Vec<usize>]) -> Vec<Option<usize>> {
         stack.push((block, next + 1));
         stack.extend((!std::mem::replace(&mut is_seen[successor], true)).then_some((successor, 0)));
     }
+    postorder
+}
+
+/// By iteration in reverse postorder, after Cooper, Harvey and Kennedy. The entry block is its own.
+fn immediate_dominators(successors: &[Vec<usize>], postorder: &[usize]) -> Vec<Option<usize>> {
     let mut rank = vec![0; successors.len()];
     postorder.iter().enumerate().for_each(|(position, &block)| rank[block] = position);
     let mut dominators = vec![None; successors.len()];

@@ -49,11 +49,18 @@ impl<'a> Checker<'a, '_> {
         })
     }
 
+    fn allows_bare_ops(&self) -> bool {
+        self.frame().parent.is_opaque || self.frame().parent.has_default_dialect
+    }
+
+    /// Whether it may be read otherwise under a default dialect that the op around it has.
+    pub(super) fn is_foreign(&self, op: &Op<'_>) -> bool {
+        self.allows_bare_ops() && (op.is_bare && !op.name.is_empty() || self.runs_into_bare_op(op))
+    }
+
     /// Resolves the operands. Returns whether the op already has a fault, so that its rules are to stay silent.
     fn begin_op(&mut self, op: &mut Op<'a>, is_resumed: bool) -> bool {
-        let is_opaque = self.frame().parent.is_opaque || self.frame().parent.has_default_dialect;
-        if is_opaque && (op.is_bare && !op.name.is_empty() || self.runs_into_bare_op(op)) {
-            // The op around it may have a default dialect of its own.
+        if self.is_foreign(op) {
             (op.state, op.entry, op.form, op.leftover) = (OpState::Opaque, None, None, None);
             op.faults.clear();
         } else if op.is_bare && op.entry.is_none() && op.faults.is_empty() && !op.is_generic {
@@ -71,7 +78,7 @@ impl<'a> Checker<'a, '_> {
         if !is_resumed {
             self.findings.append(&mut op.faults);
             if let Some((finding, is_word)) = op.leftover.take().map(|leftover| *leftover) {
-                self.findings.extend((!(is_opaque && is_word)).then_some(finding));
+                self.findings.extend((!(self.allows_bare_ops() && is_word)).then_some(finding));
             }
         }
         let is_read = op.state == OpState::Read;

@@ -98,7 +98,7 @@ impl<'a> Checker<'a, '_> {
             let message = format!("regions are nested more than {} deep, the limit", limits::REGION_DEPTH);
             self.findings.push(Finding::new(codes::LIMIT, op.span, message));
         }
-        let index = op.regions.iter().position(|region| region.piece == Some(piece));
+        let index = op.region_opened_by(piece);
         let is_opaque = op.def().is_none() || op.state != OpState::Read || self.frames.len() >= limits::REGION_DEPTH;
         let mut args = index.map_or_else(Vec::new, |index| op.regions[index].args.clone());
         let (mut name, mut span) = (SmolStr::default(), index.map_or(op.span, |index| op.regions[index].span));
@@ -192,11 +192,11 @@ impl<'a> Checker<'a, '_> {
         let mut closed = self.close_region();
         if let Some(brace) = unclosed {
             closed.block_count = None;
-            if op.state != OpState::Broken && self.frames.len() < limits::REGION_DEPTH {
+            if (op.state != OpState::Broken || self.is_foreign(op)) && self.frames.len() < limits::REGION_DEPTH {
                 self.findings.push(Finding::new(codes::SYNTAX, brace, "this `{` is never closed"));
             }
         }
-        let Some(region) = op.regions.iter_mut().find(|region| region.piece == Some(piece)) else { return };
+        let Some(region) = op.region_opened_by(piece).map(|index| &mut op.regions[index]) else { return };
         let block_count = closed.block_count.filter(|_| !(is_empty && closed.args.is_empty()));
         *region = Region { span: region.span, slot: region.slot, piece: region.piece, block_count, ..closed };
         if continues {
@@ -212,9 +212,10 @@ impl<'a> Checker<'a, '_> {
         }
         for event in self.earlier_log() {
             if let Event::EarlierRegion { head, region } = event
-                && let Some(own) = op.regions.iter_mut().find(|own| head == op.head && own.piece == region.piece)
+                && let Some(index) =
+                    region.piece.filter(|_| head == op.head).and_then(|piece| op.region_opened_by(piece))
             {
-                *own = region;
+                op.regions[index] = region;
             }
         }
     }

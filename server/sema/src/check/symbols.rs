@@ -118,7 +118,10 @@ impl Checker<'_, '_> {
             finding.link(first.span, "first defined here");
             self.findings.push(finding);
         }
-        self.symbols.push(Export { key, name: name.into(), region, block: None, item: Item::Symbol(info.into()) });
+        // Only the first of a name is ever looked up.
+        if !self.symbols.iter().any(|export| export.key == key && (is_assumed || !assumed(export))) {
+            self.symbols.push(Export { key, name: name.into(), region, block: None, item: Item::Symbol(info.into()) });
+        }
     }
 }
 

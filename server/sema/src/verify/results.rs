@@ -154,13 +154,12 @@ impl Cx<'_> {
     }
 
     pub(super) fn finish(mut self) -> Outcome {
-        let (op, claims) = (self.op, std::mem::take(&mut self.claims));
+        let (op, mut claims) = (self.op, std::mem::take(&mut self.claims));
         let mut wrong = Vec::new();
-        for (index, result) in op.results.iter().enumerate() {
-            let own = || claims.iter().filter(move |claim| claim.result == index);
-            if own().next().is_none() {
-                continue;
-            }
+        claims.sort_by_key(|claim| claim.result);
+        for group in claims.chunk_by(|a, b| a.result == b.result) {
+            let (index, own) = (group[0].result, || group.iter());
+            let Some(result) = op.results.get(index) else { break };
             self.outcome.wants_declared_pass |= own().any(|claim| claim.is_exact);
             let mut inferred = self.inferred(index).map(std::mem::take).unwrap_or_default();
             let is_exact = self.is_declared_pass && own().any(|claim| claim.is_exact);
