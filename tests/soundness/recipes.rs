@@ -83,7 +83,7 @@ fn windows(size: i64, window: i64, stride: i64) -> Option<i64> {
     (size >= window).then(|| (0..=size - window).step_by(stride as usize).count() as i64)
 }
 
-pub const ALL: &[&[Recipe]] = &[INDICES, TENSOR, TOSA, STABLEHLO, ONNX, LINALG];
+pub const ALL: &[&[Recipe]] = &[INDICES, TENSOR, TOSA, STABLEHLO, ONNX, CIRCLE, LINALG];
 
 const INDICES: &[Recipe] = &[
     ("$r = arith.constant $l : index", |x| index(x.l)),
@@ -178,6 +178,12 @@ const TOSA: &[Recipe] = &[
         |x| filled(x.a).and(matrix(x.a[0] + x.l, x.a[1] + x.k)),
     ),
     (
+        "$r_1 = tosa.const_shape {values = dense<[$l, 0]> : tensor<2xindex>} : () -> !tosa.shape<2>
+        $r_2 = tosa.const_shape {values = dense<[-1, $k]> : tensor<2xindex>} : () -> !tosa.shape<2>
+        $r = tosa.slice $a, $r_1, $r_2 : ($T, !tosa.shape<2>, !tosa.shape<2>) -> $T",
+        |x| need(x.l < x.a[0] && x.k <= x.a[1]).and(matrix(x.a[0] - x.l, x.k)),
+    ),
+    (
         "$r_1 = tosa.const_shape {values = dense<[-1, $k]> : tensor<2xindex>} : () -> !tosa.shape<2>
         $r = tosa.reshape $a, $r_1 : ($T, !tosa.shape<2>) -> $T",
         regrouped,
@@ -189,6 +195,52 @@ const TOSA: &[Recipe] = &[
         $r_4 = tosa.max_pool2d $r_3 {kernel = array<i64: 2, $k>, pad = array<i64: 1, 0, 0, 0>, stride = array<i64: $k, 1>} : (tensor<1x?x?x1xf32>) -> tensor<1x?x?x1xf32>
         $r = tensor.collapse_shape $r_4 [[0, 1], [2, 3]] : tensor<1x?x?x1xf32> into $T",
         |x| need((x.a[0] - 1) % x.k == 0).and(matrix(windows(x.a[0] + 1, 2, x.k)?, windows(x.a[1], x.k, 1)?)),
+    ),
+];
+
+const CIRCLE: &[Recipe] = &[
+    ("$r = Circle.pow($a, $b) : ($T, $T) -> $T", broadcast),
+    (r#"$r = "Circle.batch_matmul"($a, $b) : ($T, $T) -> $T"#, product),
+    (
+        r#"$r = "Circle.concatenation"($a, $b) {axis = -2 : i32, fused_activation_function = "NONE"} : ($T, $T) -> $T"#,
+        stacked,
+    ),
+    (
+        r#"$r_1 = "Circle.pseudo_const"() {value = dense<[[0, $l], [$k, 0]]> : tensor<2x2xi32>} : () -> tensor<2x2xi32>
+        $r = "Circle.pad"($a, $r_1) : ($T, tensor<2x2xi32>) -> $T"#,
+        |x| matrix(x.a[0] + x.l, x.a[1] + x.k),
+    ),
+    (
+        r#"$r_1 = "Circle.pseudo_const"() {value = dense<[-1, $k]> : tensor<2xi32>} : () -> tensor<2xi32>
+        $r = "Circle.reshape"($a, $r_1) : ($T, tensor<2xi32>) -> $T"#,
+        regrouped,
+    ),
+    (
+        r#"$r_1 = "Circle.shape"($b) : ($T) -> tensor<2xi32>
+        $r = "Circle.reshape"($a, $r_1) : ($T, tensor<2xi32>) -> $T"#,
+        |x| {
+            let [rows, columns] = [0, 1].map(|axis| if x.b[axis] == 0 { x.a[axis] } else { x.b[axis] });
+            need(rows * columns == x.a[0] * x.a[1]).and(matrix(rows, columns))
+        },
+    ),
+    (
+        r#"$r_1 = "Circle.pseudo_const"() {value = dense<[$l, 0]> : tensor<2xi32>} : () -> tensor<2xi32>
+        $r_2 = "Circle.pseudo_const"() {value = dense<[-1, $k]> : tensor<2xi32>} : () -> tensor<2xi32>
+        $r = "Circle.slice"($a, $r_1, $r_2) : ($T, tensor<2xi32>, tensor<2xi32>) -> $T"#,
+        |x| need(x.k <= x.a[1]).and(matrix(x.a[0] - x.l, x.k)),
+    ),
+    (
+        r#"$r_1 = "Circle.pseudo_const"() {value = dense<[$l, 0]> : tensor<2xi32>} : () -> tensor<2xi32>
+        $r_2 = "Circle.pseudo_const"() {value = dense<-$k> : tensor<2xi32>} : () -> tensor<2xi32>
+        $r_3 = "Circle.pseudo_const"() {value = dense<[1, $k]> : tensor<2xi32>} : () -> tensor<2xi32>
+        $r = "Circle.strided_slice"($a, $r_1, $r_2, $r_3) {begin_mask = 0 : i32, ellipsis_mask = 0 : i32, end_mask = 2 : i32, new_axis_mask = 0 : i32, shrink_axis_mask = 0 : i32} : ($T, tensor<2xi32>, tensor<2xi32>, tensor<2xi32>) -> $T"#,
+        |x| matrix((x.a[0] - x.k - x.l).max(0), ceil(x.a[1], x.k)?),
+    ),
+    (
+        r#"$r_1 = "Circle.pseudo_const"() {value = dense<[$l, -1]> : tensor<2xi32>} : () -> tensor<2xi32>
+        $r_2 = "Circle.pseudo_const"() {value = dense<0> : tensor<i32>} : () -> tensor<i32>
+        $r_3, $r = "Circle.split_v"($a, $r_1, $r_2) {num_splits = 2 : i32} : ($T, tensor<2xi32>, tensor<i32>) -> ($T, $T)"#,
+        |x| matrix(x.a[0] - x.l, x.a[1]),
     ),
 ];
 

@@ -6,7 +6,7 @@ use sema::{Behaviour, Cx, Op, Value, codes};
 use super::elements::{self, Domain};
 use super::lists::List;
 use super::reshape::NEW_SHAPE;
-use super::{NHWC, convolution, ranks};
+use super::{NHWC, convolution, has_ranked_result, ranks};
 
 sema::constraints! {
     /// The last axis of the data is whole blocks, and the scales have the shape of the data with one entry a block.
@@ -57,11 +57,11 @@ fn scaled_shape(op: &Op<'_>, cx: &mut Cx<'_>, data: &Value, scale: &Value, mut s
 fn cast_to(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operands.first()?;
     elements::require_domain(op, cx, input, Domain::Floats);
-    let shape = input.shape()?;
+    let (data, scale) = (op.results.first()?, op.results.get(1)?);
+    let Some(shape) = input.shape() else { return scaled_shape(op, cx, data, scale, data.shape()?).map(drop) };
     let scales = scale_shape(op, cx, input, &shape)?;
     cx.result_shape(RESULT_SHAPE, 0, shape.iter().map(|size| size.named(input)));
     // The verifier holds the scales against the data that it declares as a result.
-    let (data, scale) = (op.results.first()?, op.results.get(1)?);
     let unverified = (0..shape.len()).filter(|axis| data.dim(*axis).is_unknown());
     cx.result_shape(RESULT_SHAPE.error_if(data.rank().is_some()), 1, scales).unverified_axes(unverified);
     let declared = data.ty.shape().filter(|_| !input.ty.has_static_shape() && !input.ty.shape_clashes(&data.ty))?;
@@ -137,7 +137,7 @@ fn reshape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         cx.result_element(elements::RESULT_ELEMENT, index, value.element());
     }
     let input = list.first()?.shape();
-    let is_verified = input.is_some() && target.is_constant() && op.result()?.ty.has_static_shape();
+    let is_verified = input.is_some() && target.is_constant() && has_ranked_result(op);
     let shape = crate::shared::reshape::resolve(
         cx,
         NEW_SHAPE.error_if(is_verified),

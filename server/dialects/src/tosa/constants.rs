@@ -23,6 +23,9 @@ fn constant(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let is_current = is_current(cx);
     let values = op.attr(if is_current { "values" } else { "value" })?;
     let (ty, result) = (values.ty()?, op.result()?);
+    cx.require(CONSTANT_TYPE, ty.is_tensor() || !is_current, op.attr_span("values"), || {
+        format!("the values must be a tensor, not {ty}")
+    })?;
     cx.result_constant(0, values);
     if *ty == result.ty {
         return Some(());

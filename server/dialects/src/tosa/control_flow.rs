@@ -1,7 +1,7 @@
 //! `tosa.cond_if` and `tosa.while_loop`.
 
 use ir::{Attr, Dim, Shape, Type};
-use sema::{Behaviour, Constraint, Cx, Facts, Fix, Op, Region, Safety, Span, Value, counted};
+use sema::{Behaviour, Constraint, Cx, Facts, Fix, Guard, Op, Region, Safety, Span, Value, counted};
 
 use super::releases::is_current;
 
@@ -19,6 +19,7 @@ sema::constraints! {
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.rule(&["cond_if"], conditional);
+    dialect.guard(&["cond_if"], |op, region| op.operands.first().map_or(Guard::Open, |flag| flag.guard(region == 0)));
     dialect.on_region(&["cond_if"], pass_inputs);
     dialect.rule(&["while_loop"], while_loop);
 }

@@ -100,6 +100,7 @@ fn operands<'a>(op: &'a Op<'_>, cx: &mut Cx<'_>, rank: usize, is_verified: bool)
         let allowed = if is_narrow { &["f16"] } else { elements::accumulators(&element) };
         elements::require_accumulator(op, cx, input, allowed)?;
     } else if is_verified {
+        ranks::require_filled(cx, input)?;
         cx.require(ranks::RANK, input.ty.rank().is_some(), input.at(), || {
             format!("in LLVM 19, {input} must be ranked")
         })?;

@@ -56,7 +56,7 @@ fn tile(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     multiples.require_rank(cx, MULTIPLES, rank)?;
     if let Some(low) = multiples.values.iter().find(|multiple| multiple.is(0) || multiple.is_below(-1)) {
         let constraint = MULTIPLES.error_if(is_current(cx));
-        return multiples.fail(cx, constraint, format!("each multiple must be positive or -1, not {low}"));
+        multiples.fail::<()>(cx, constraint, format!("each multiple must be positive or -1, not {low}"));
     }
     let size = |(axis, multiple): (usize, &Dim)| match multiple.at_least(0) {
         true => input.dim(axis).named("input") * multiple.named("multiple"),

@@ -37,6 +37,7 @@ fn average(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         elements::require_zero_point(cx, input_zero, input)?;
         elements::require_zero_point(cx, output_zero, if is_verified { input } else { result })?;
     } else {
+        ranks::require_filled(cx, input)?;
         cx.require(ELEMENT, elements::is_among(input, &["f32", "f16", "bf16", "i8", "i16"]), input.at(), || {
             format!("in LLVM 19, {} takes f32, f16, bf16, i8 or i16, not {element}", op.name)
         })?;

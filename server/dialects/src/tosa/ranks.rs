@@ -2,7 +2,7 @@
 
 use ir::Size;
 use itertools::Itertools;
-use sema::{Cx, Fix, Op, Safety, Value};
+use sema::{Cx, Fix, Op, Safety, Value, codes};
 
 use super::writing::Spelling;
 
@@ -16,6 +16,12 @@ sema::constraints! {
 /// The tables check declared ranks. This checks those that are inferred.
 pub(super) fn require<'v>(cx: &mut Cx<'_>, rank: usize, values: impl IntoIterator<Item = &'v Value>) -> Option<()> {
     values.into_iter().try_for_each(|value| cx.require_rank(RANK, value, rank))
+}
+
+/// Since LLVM 22 the tables refuse an axis of size 0 for every op. Before, a few verifiers did.
+pub(super) fn require_filled(cx: &mut Cx<'_>, value: &Value) -> Option<()> {
+    let is_empty = value.ty.sizes().is_some_and(|sizes| sizes.contains(&Some(0)));
+    cx.require(codes::TYPE_CONSTRAINT, !is_empty, value.at(), || format!("{value} must not have an axis of size 0"))
 }
 
 pub(super) fn require_equal(op: &Op<'_>, operands: &[Value], cx: &mut Cx<'_>) -> Option<()> {

@@ -5,7 +5,7 @@ use sema::{Behaviour, Cx, Op, Value};
 
 use super::lists::List;
 use super::releases::is_current;
-use super::{elements, has_ranked_result};
+use super::{elements, has_ranked_result, ranks};
 use crate::shared::reshape;
 
 sema::constraints! {
@@ -22,6 +22,9 @@ pub(super) fn install(dialect: &mut Behaviour) {
 
 fn reshape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (input, result) = (op.operands.first()?, op.result()?);
+    if !is_current(cx) {
+        [input, result].into_iter().try_for_each(|value| ranks::require_filled(cx, value))?;
+    }
     cx.result_element(elements::RESULT_ELEMENT, 0, input.element());
     let target = List::of(op, 1, "new_shape")?;
     let is_verified = target.is_constant() && has_ranked_result(op);
