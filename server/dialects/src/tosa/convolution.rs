@@ -98,7 +98,8 @@ fn operands<'a>(op: &'a Op<'_>, cx: &mut Cx<'_>, rank: usize, is_verified: bool)
         // LLVM 22 holds only this float of 8 bits to f16, and the generic form may be that of a later release.
         let is_narrow = element.float().is_some_and(|kind| kind.name == "f8E5M2") && !is_newest(cx) && !op.is_generic;
         let allowed = if is_narrow { &["f16"] } else { elements::accumulators(&element) };
-        elements::require_accumulator(op, cx, input, allowed)?;
+        let is_verified = is_narrow || !is_f8(&element) && !is_newest(cx);
+        elements::require_accumulator(op, cx, is_verified, input, allowed)?;
     } else if is_verified {
         ranks::require_filled(cx, input)?;
         cx.require(ranks::RANK, input.ty.rank().is_some(), input.at(), || {

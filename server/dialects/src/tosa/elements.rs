@@ -4,7 +4,7 @@ use ir::{Scalar, Type, TypeKind};
 use itertools::Itertools;
 use sema::{Cx, Op, Value};
 
-use super::releases::{is_current, is_newest};
+use super::releases::is_current;
 
 sema::constraints! {
     /// Operands have the element types that the op is defined for, and agree in them where it says so.
@@ -107,17 +107,24 @@ pub(super) fn accumulators(input: &Type) -> &'static [&'static str] {
     }
 }
 
-pub(super) fn require_accumulator(op: &Op<'_>, cx: &mut Cx<'_>, input: &Value, allowed: &[&str]) -> Option<()> {
+pub(super) fn require_accumulator(
+    op: &Op<'_>,
+    cx: &mut Cx<'_>,
+    is_verified: bool,
+    input: &Value,
+    allowed: &[&str],
+) -> Option<()> {
     let Some(own) = op.type_attr("acc_type").filter(|own| !own.is_unknown()) else { return Some(()) };
     let Some(usual) = allowed.first().filter(|_| !allowed.iter().any(|name| is(own, name))) else { return Some(()) };
     let at = op.attr_span("acc_type");
     let message = format!("{} accumulates in {}, not {own}", input.element(), allowed.iter().join(" or "));
     let edit = vec![(at, (*usual).to_owned())];
-    // LLVM 24 leaves this to its validation pass.
-    let constraint = ACCUMULATOR.error_if(!is_newest(cx));
-    let finding = cx.report(constraint, at, message);
-    finding.fix(sema::Fix::edit(sema::Safety::Suggestion, format!("Accumulate in {usual}"), edit));
-    (constraint.severity != sema::Severity::Error).then_some(())
+    cx.report(ACCUMULATOR.error_if(is_verified), at, message).fix(sema::Fix::edit(
+        sema::Safety::Suggestion,
+        format!("Accumulate in {usual}"),
+        edit,
+    ));
+    (!is_verified).then_some(())
 }
 
 /// Demands the shape `1` of a zero point, a shift or a fill value.

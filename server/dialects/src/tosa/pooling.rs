@@ -29,7 +29,8 @@ fn average(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (input, result) = (op.operands.first()?, op.result()?);
     let element = stored(input);
     let accumulators = if element.int_width().is_some() { &["i32"] } else { elements::accumulators(&element) };
-    elements::require_accumulator(op, cx, input, accumulators)?;
+    let is_f8 = element.float().is_some_and(|kind| kind.width == 8);
+    elements::require_accumulator(op, cx, !is_f8, input, accumulators)?;
     let mut is_verified = true;
     if let Some([_, input_zero, output_zero]) = op.operands.first_chunk() {
         // The verifier holds the result against its zero point, and not against the input.

@@ -52,8 +52,9 @@ fn matmul(op: &Op<'_>, cx: &mut Cx<'_>, is_transposed: bool) -> Option<()> {
     let (summed, rows) = (left.pop()?, left.pop()?);
     let (last, before) = (right.pop()?, right.pop()?);
     let (inner, columns, role) = if is_transposed { (last, before, "columns") } else { (before, last, "rows") };
-    // `tosa.matmul` has the severities of LLVM 22 in every release.
-    let sizes = SIZES.error_if(is_transposed);
+    // What LLVM 22 can write has its severities. The verifier of LLVM 24 checks every size.
+    let is_verified = is_transposed || left.len() != 1 || right.len() != 1;
+    let sizes = SIZES.error_if(is_verified);
     let mut shape = match is_newest {
         true => cx.broadcast_shapes(sizes, &left, &right, b.at())?,
         false => {
@@ -63,7 +64,7 @@ fn matmul(op: &Op<'_>, cx: &mut Cx<'_>, is_transposed: bool) -> Option<()> {
     };
     cx.same_size(sizes, &summed, &inner, b.at(), || format!("the columns of {a} and the {role} of {b}"))?;
     shape.extend([rows.named(a), columns.named(b)]);
-    let unverified = if is_transposed { 0 } else { shape.len() };
+    let unverified = if is_verified { 0 } else { shape.len() };
     cx.result_shape(RESULT_SHAPE, 0, shape).axis_names(&["N", "H", "W"]).unverified_axes(0..unverified);
     Some(())
 }
