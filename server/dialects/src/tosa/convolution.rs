@@ -59,6 +59,13 @@ fn transposed(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
             let message = format!("`out_pad` has {amount}, which takes away all of a kernel of size {kernel}");
             return cx.fail(windows::ATTRIBUTE.error_if(is_current), op.attr_span("out_pad"), message);
         }
+        // The verifier computes with its own mark for a `?`.
+        let declared = |value: &Value| value.ty.sizes().and_then(|sizes| sizes.get(axis).copied());
+        let is_unfit =
+            declared(weight) == Some(None) && declared(input).flatten().and(declared_size(op, axis)).is_some();
+        cx.require(RESULT_SHAPE, !is_current || !is_unfit, weight.at(), || {
+            format!("axis {axis} of {weight} is declared `?`, so that of the result must be too")
+        })?;
         let window = Window { kernel, stride, dilation: 1, padding: (0.into(), 0.into()) };
         let mut size = window.spread(&input.dim(axis)) + before.named("before") + after.named("after");
         if let Some(stated) = stated.get(axis).filter(|size| **size >= 0) {

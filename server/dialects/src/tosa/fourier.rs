@@ -20,6 +20,10 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["rfft2d"], |op, cx| transform(op, cx, |width| width.floor_div(2) + 1));
 }
 
+fn may_be_power_of_two(size: &Dim) -> bool {
+    size.value().is_none_or(|size| size.count_ones() == 1)
+}
+
 fn transform(op: &Op<'_>, cx: &mut Cx<'_>, width_of_result: fn(Dim) -> Dim) -> Option<()> {
     let (first, is_current) = (op.operands.first()?, is_current(cx));
     ranks::require(cx, 3, &op.operands)?;
@@ -32,15 +36,11 @@ fn transform(op: &Op<'_>, cx: &mut Cx<'_>, width_of_result: fn(Dim) -> Dim) -> O
         Some(_) => cx.same_shape(SIZES.error_if(is_current), &op.operands)?,
         None => Shape::from_elem(Dim::UNKNOWN, 3),
     };
-    for (size, name) in shape.iter().skip(1).zip(["height", "width"]) {
-        if size.value().is_some_and(|size| size.count_ones() != 1) {
-            let is_verified = is_current && op.operands.iter().all(|value| value.rank().is_some());
-            return cx.fail(
-                SIZES.error_if(is_verified),
-                first.at(),
-                format!("the {name} is {size}, which is no power of two"),
-            );
-        }
+    if let Some(axis) = (1..3).find(|axis| !may_be_power_of_two(&shape[*axis])) {
+        let is_static = |axis: usize| op.operands.iter().all(|value| value.dim(axis).value().is_some());
+        let is_verified = is_current && (1..3).any(|axis| is_static(axis) && !may_be_power_of_two(&shape[axis]));
+        let message = format!("the {} is {}, which is no power of two", ["height", "width"][axis - 1], shape[axis]);
+        cx.report(SIZES.error_if(is_verified), first.at(), message);
     }
     shape.iter_mut().for_each(|size| *size = size.named("input"));
     let width = width_of_result(shape.pop()?);
