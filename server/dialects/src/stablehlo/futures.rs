@@ -1,6 +1,6 @@
 //! Ops that start and await a transfer.
 
-use ir::{Container, Type, TypeKind};
+use ir::{Type, TypeKind};
 use sema::{Behaviour, Cx, Op, Value};
 
 use super::codes::numbered;
@@ -27,16 +27,24 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["async_done"], done);
 }
 
-/// The type that a future holds; unknown unless that is one type of plain elements.
-pub fn held(future: &Type) -> Option<Type> {
-    let body = future.dialect_body(FUTURE)?;
-    let tensor = || {
-        let mut parts: Vec<_> = body.strip_prefix("tensor<")?.strip_suffix('>')?.split('x').collect();
-        let element = Type::named(parts.pop()?)?;
-        let size = |part: &str| if part == "?" { Some(None) } else { part.parse().ok().map(Some) };
-        Some(Type::shaped_of(Container::Tensor, Some(parts.into_iter().map(size).collect::<Option<_>>()?), element))
+/// A member of a future that is plainly no ranked tensor.
+pub fn stray_member(future: &Type) -> Option<&str> {
+    let mut depth = 0;
+    let is_separator = |char| {
+        depth += i32::from(char == '<') - i32::from(char == '>');
+        char == ',' && depth == 0
     };
-    Some(Type::named(body).or_else(tensor).unwrap_or_default())
+    let mut members = future.dialect_body(FUTURE)?.split(is_separator).map(str::trim);
+    members.find(|member| {
+        Type::named(member).is_some() || ["tensor<*", "tuple<", "memref<"].iter().any(|lead| member.starts_with(lead))
+    })
+}
+
+/// The type that a future holds, if that is one tensor of plain elements.
+fn held(future: &Type) -> Option<Type> {
+    let inside = future.dialect_body(FUTURE)?.strip_prefix("tensor<")?.strip_suffix('>')?;
+    let (sizes, element) = inside.rsplit_once('x').unwrap_or(("", inside));
+    Some(Type::tensor(ir::read_sizes(&sizes.replace('x', ","))?, Type::named(element)?))
 }
 
 fn start(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

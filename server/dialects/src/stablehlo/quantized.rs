@@ -85,6 +85,10 @@ pub fn sum(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     }
     require_same(cx, STORAGE.of(op), &values, STORED)?;
     require_same(cx, EXPRESSED.of(op), &values, STANDS_FOR)?;
+    let range = |value| of(value).map(|quantized| (&quantized.storage, quantized.storage_range));
+    cx.require(STORAGE.of(op), range(lhs) == range(result), result.at(), || {
+        format!("the result must store the same range of integers as {lhs}")
+    })?;
     let has_axis = axis(lhs).or(axis(rhs)).is_some();
     cx.require(SUM_GRANULARITY, has_axis == axis(result).is_some(), result.at(), || match has_axis {
         true => "an operand is quantized along an axis, so the result must be".to_owned(),

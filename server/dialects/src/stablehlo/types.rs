@@ -23,9 +23,8 @@ pub(super) fn install(dialect: &mut Behaviour) {
 }
 
 fn fault(ty: &Type) -> Option<(Constraint, String)> {
-    if let Some(held) = futures::held(ty) {
-        let is_admitted = held.is_unknown() || held.rank().is_some();
-        return (!is_admitted).then(|| (FUTURE, format!("a future holds ranked tensors, not {held}")));
+    if let Some(member) = futures::stray_member(ty) {
+        return Some((FUTURE, format!("a future holds ranked tensors, not {member}")));
     }
     let (sizes, bounds) = ty.sizes().zip(bounds::of(ty))?;
     if bounds.len() != sizes.len() {
