@@ -224,7 +224,15 @@ impl Type {
 
     /// A shaped type with other sizes; any other type itself.
     pub fn with_sizes(&self, sizes: Option<Sizes>) -> Type {
-        self.shaped().map_or_else(|| self.clone(), |shaped| Shaped { sizes, ..shaped.clone() }.into())
+        let Some(shaped) = self.shaped() else { return self.clone() };
+        // A layout is for one rank.
+        let is_stale = |layout: &Attr| {
+            shaped.container == Container::MemRef
+                && matches!(layout, Attr::Strided { .. } | Attr::AffineMap(_))
+                && sizes.as_ref().is_some_and(|sizes| Some(sizes.len()) != self.rank())
+        };
+        let encoding = shaped.encoding.clone().filter(|layout| !is_stale(layout));
+        Shaped { sizes, encoding, ..shaped.clone() }.into()
     }
 
     /// The width of an integer of any signedness.

@@ -131,6 +131,12 @@ impl<'a> Op<'a> {
         self.def().is_some_and(|def| def.has(wanted))
     }
 
+    /// Whether the text must end each block of its regions with a terminator.
+    pub(crate) fn needs_terminators(&self) -> bool {
+        self.def()
+            .is_some_and(|def| !def.has(Trait::NoTerminator) && (self.is_generic || def.implicit_terminator.is_none()))
+    }
+
     /// The operand of this name in the op's definition; the first, if it is variadic.
     pub fn operand(&self, name: &str) -> Option<&Value> {
         self.operands_of(name).first()

@@ -116,8 +116,6 @@ impl<'a> Checker<'a, '_> {
             assumed.extend((surely_binds || !is_known).then_some(value));
         }
         let hook = op.entry.and_then(|entry| entry.region_hook).zip(index).filter(|_| !is_opaque);
-        let has_terminator =
-            |def: &ods::OpDef| !def.has(Trait::NoTerminator) && (op.is_generic || def.implicit_terminator.is_none());
         let guard = op.entry.and_then(|entry| entry.guard).zip(index).filter(|_| !is_opaque);
         let guard = guard.map_or(Guard::Open, |(guard, index)| guard(op, index));
         let has_default_dialect = if op.is_generic {
@@ -134,7 +132,7 @@ impl<'a> Checker<'a, '_> {
             is_symbol_table: op.has_trait(Trait::SymbolTable),
             is_graph: is_opaque || op.has_trait(Trait::HasOnlyGraphRegion) || op.has_trait(Trait::RegionKindInterface),
             // A bare `yield` is read as the rest of the op before it.
-            needs_terminator: !is_opaque && !has_default_dialect && op.def().is_some_and(has_terminator),
+            needs_terminator: !is_opaque && !has_default_dialect && op.needs_terminators(),
             is_dead: guard == Guard::Never || self.frame().parent.is_dead,
             block: None,
         };

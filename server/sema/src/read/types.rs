@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 
 use super::{Read, Reader, Written};
 use crate::store::Key;
-use crate::{AliasValue, codes};
+use crate::{AliasValue, codes, counted};
 
 thread_local! {
     /// A model has few distinct types, so most are looked up by their text.
@@ -118,7 +118,11 @@ impl<'a> Reader<'a> {
             "tuple" => Ok(TypeKind::Tuple(self.delimited("<", ">", Self::plain_type)?).into()),
             "complex" => {
                 self.expect("<")?;
-                let part = self.plain_type()?;
+                let (start, part) = (self.here(), self.plain_type()?);
+                if part.is_index() || part.shaped().is_some() || part.complex_part().is_some() {
+                    return self
+                        .fault(self.since(start), format!("a complex number has integers or floats, not {part}"));
+                }
                 self.expect(">").map(|()| TypeKind::Complex(part).into())
             }
             _ => Ok(Type::named(word).unwrap_or_default()),
@@ -168,12 +172,29 @@ impl<'a> Reader<'a> {
         let (sizes, scalable) = self.sizes(container)?;
         let start = self.here();
         let element = self.plain_type()?;
+        let is_compound = element.shaped().is_some() || element.complex_part().is_some();
+        if is_compound && container == Container::Vector {
+            return self.fault(self.since(start), format!("a vector cannot hold {element}"));
+        }
         if element.is_tensor() || element.is_none() || element.tuple().is_some() || element.signature().is_some() {
             return self.fault(self.since(start), format!("{element} cannot be an element type"));
         }
         let mut shaped = Shaped { container, sizes, element, scalable, encoding: None, memory_space: None };
         while self.eat(",") {
-            match self.attr()? {
+            let (start, attr) = (self.here(), self.attr()?);
+            let axes = match &attr {
+                _ if container != Container::MemRef => None,
+                Attr::AffineMap(map) => Some(map.dims),
+                Attr::Strided { strides, .. } => Some(strides.len()),
+                _ => None,
+            };
+            let rank = shaped.sizes.as_ref().map(Sizes::len);
+            if let Some(axes) = axes.filter(|axes| Some(*axes) != rank) {
+                let rank = rank.map_or("no rank".to_owned(), |rank| format!("rank {rank}"));
+                let message = format!("the layout is for {}, but the memref has {rank}", counted(axes, "axis"));
+                return self.fault(self.since(start), message);
+            }
+            match attr {
                 attr if container == Container::Tensor => shaped.encoding = Some(attr),
                 Attr::AffineMap(map) if map.is_identity() => {}
                 Attr::Int(0, _) => {}

@@ -137,6 +137,10 @@ fn regions(op: &Op<'_>, def: &OpDef) -> Checked {
                 format!("this region of {} has {}, not {blocks}", op.name, counted(demanded, "block")),
             );
         }
+        if blocks == 1 && region.exits.is_empty() && op.needs_terminators() {
+            let message = format!("a block of {} ends with a terminator, but one here is empty", op.name);
+            return Err(Finding::new(codes::TERMINATOR, region.span, message).into());
+        }
         if let Some(first) = region.args.first().filter(|_| def.has(Trait::NoRegionArguments)) {
             return fault(first.span, format!("the regions of {} take no arguments", op.name));
         }
