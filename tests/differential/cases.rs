@@ -26,7 +26,7 @@ pub enum Outcome {
     BothAccept,
     BothReject,
     SoundFix,
-    /// The compiler crashed, or the fix stopped at a conflict that was there to be found.
+    /// The compiler crashed, or the fixed text has another error beside the one that was fixed.
     Undecided,
 }
 
@@ -139,21 +139,23 @@ fn compare(case: &Case, verdict: &Verdict, compiler: &str) -> (Outcome, String) 
         (Some(_), Verdict::Rejected(_)) => (Outcome::BothReject, String::new()),
         (None, Verdict::Accepted) => (Outcome::BothAccept, String::new()),
         (Some(error), Verdict::Accepted) => (Outcome::FalseError, format!("{compiler} accepts {}", case.shown(error))),
-        (None, Verdict::Rejected(reason)) => {
+        (None, Verdict::Rejected(objection)) => {
             let outcome = if case.first(Severity::Warning).is_some() { Outcome::Understated } else { Outcome::Missed };
-            (outcome, format!("{compiler}: {reason}"))
+            (outcome, format!("{compiler}: {}", objection.message))
         }
     }
 }
 
-/// A compiler names only its first error, so a new one shows where the text had none or we claim to have left none.
+/// A compiler names only its first error. One on a line that the fix has left alone may have been there before.
 fn compare_fix([before, after]: [&Case; 2], verdicts: [&Verdict; 2]) -> (Outcome, String) {
     let count = |case: &Case| case.found.iter().flatten().filter(|found| found.severity == Severity::Error).count();
     match verdicts {
         [_, Verdict::Accepted] => (Outcome::SoundFix, String::new()),
-        [Verdict::Accepted, Verdict::Rejected(new)] => (Outcome::HarmfulFix, new.clone()),
-        [Verdict::Rejected(old), Verdict::Rejected(new)] if old != new && count(before) > 0 && count(after) == 0 => {
-            (Outcome::HarmfulFix, new.clone())
+        [Verdict::Accepted, Verdict::Rejected(new)] => (Outcome::HarmfulFix, new.message.clone()),
+        [Verdict::Rejected(old), Verdict::Rejected(new)] if old.message != new.message => {
+            let is_on_changed_line = !before.text.lines().contains(&new.source_line.as_str());
+            let is_new = count(after) > count(before) || is_on_changed_line && count(before) > 0 && count(after) == 0;
+            (if is_new { Outcome::HarmfulFix } else { Outcome::Undecided }, new.message.clone())
         }
         _ => (Outcome::Undecided, String::new()),
     }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 
 /// Each compiler with the variable that may give its path. One that comes earlier is asked first.
 const PROGRAMS: [(&str, &str); 3] =
@@ -19,10 +19,16 @@ const PATIENCE: Duration = Duration::from_secs(60);
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
     Accepted,
-    /// With the first error.
-    Rejected(String),
+    Rejected(Objection),
     /// It crashed or hung.
     Failed,
+}
+
+/// The first error of a text.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Objection {
+    pub message: String,
+    pub source_line: String,
 }
 
 pub struct Compiler {
@@ -33,7 +39,8 @@ pub struct Compiler {
 
 static OP_NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(?m)(?:^\s*|^\s*%[^=\n]*= )"?(\w+)\.\w"#).unwrap());
 /// The line is that of the error, or in LLVM 19 that of the separator before it.
-static ERROR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)input\.mlir:(\d+)\b.*?: error: (.*)$").unwrap());
+static ERROR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)input\.mlir:(\d+)\b.*?: error: (.*)\n(.*)$").unwrap());
 
 impl Compiler {
     pub fn installed() -> Vec<Compiler> {
@@ -97,13 +104,15 @@ impl Compiler {
 
 /// A compiler prints nothing for a section that it rejects.
 fn verdicts(texts: &[&str], output: &str, errors: &str) -> Vec<Verdict> {
-    let errors: Vec<(usize, String)> =
-        ERROR.captures_iter(errors).filter_map(|error| Some((error[1].parse().ok()?, error[2].to_owned()))).collect();
+    let objection = |error: Captures<'_>| {
+        Some((error[1].parse().ok()?, Objection { message: error[2].to_owned(), source_line: error[3].to_owned() }))
+    };
+    let errors: Vec<(usize, Objection)> = ERROR.captures_iter(errors).filter_map(objection).collect();
     let mut separator_line = 0;
     let verdict = |(text, printed): (&&str, &str)| {
         let lines = separator_line..separator_line + 1 + text.lines().count();
         separator_line = lines.end;
-        let error = errors.iter().find(|(line, _)| lines.contains(line)).map(|(_, message)| message.clone());
+        let error = errors.iter().find(|(line, _)| lines.contains(line)).map(|(_, objection)| objection.clone());
         if printed.trim().is_empty() { Verdict::Rejected(error.unwrap_or_default()) } else { Verdict::Accepted }
     };
     texts.iter().zip(output.split(SEPARATOR)).map(verdict).collect()

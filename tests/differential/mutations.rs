@@ -54,8 +54,11 @@ pub fn mutate(dice: &mut Rng, text: &str) -> Option<String> {
         7..11 => {
             let old = &text[place(dice, text, &TYPE)?];
             let new = other_type(dice, old)?;
-            let each = |found: &regex_lite::Captures<'_>| if found[0] == *old { new.clone() } else { found[0].into() };
-            Some(if SHAPED.is_match(old) { TYPE.replace_all(text, each).into() } else { text.replace(old, &new) })
+            Some(if old.contains('<') {
+                text.replace(old, &new)
+            } else {
+                Regex::new(&format!(r"([\s(<x]){old}\b")).ok()?.replace_all(text, format!("${{1}}{new}")).into()
+            })
         }
         11..14 => change(&NUMBER, &other_number, dice),
         14..16 => change(&LIST, &other_list, dice),

@@ -93,6 +93,11 @@ fn to_tensor(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 }
 
 fn materialize(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let [source, dest] = op.operands.as_slice() else { return None };
+    let has_ranks = [source, dest].map(|value| value.ty.shaped().map(|shaped| shaped.sizes.is_some()));
+    cx.require(DESTINATION, !matches!(has_ranks, [Some(a), Some(b)] if a != b), dest.at(), || {
+        format!("{source} and {dest} must both have a rank, or both have none")
+    })?;
     let shape = cx.same_shape(DESTINATION, &op.operands);
     tie_results(op, cx, DESTINATION, op.operands_of("dest"), |_, _| shape.clone())
 }

@@ -117,6 +117,11 @@ pub(super) fn broadcast(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 pub(super) fn softmax(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [input, output] = op.operands.as_slice() else { return None };
     cx.same_element(ELEMENT, [input, output])?;
+    if let Some(unranked) =
+        op.operands.iter().find(|operand| operand.ty.shaped().is_some() && operand.ty.rank().is_none())
+    {
+        return cx.fail(SHAPE, unranked.at(), format!("{unranked} must have a rank"));
+    }
     let mut shape = input.shape();
     if let Some(own) = &shape {
         axes::axis(cx, AXES, op.int("dimension")?, own.len(), op.attr_span("dimension"), "`dimension`")?;

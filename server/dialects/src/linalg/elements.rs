@@ -52,7 +52,7 @@ fn domain(function: &str, layout: &Layout) -> Option<(&'static [Class], &'static
     use Class::{Boolean, Complex, Float, Integer};
     let has_word = |words: &[&str]| function.split('_').any(|word| words.contains(&word));
     Some(match function {
-        "copy" | "fill" | "fill_rng_2d" | "select" | "scaled_contract" => return None,
+        "copy" | "select" => return None,
         "div_unsigned" => (&[Integer], "signless integers wider than a bit"),
         _ if has_word(&["unsigned"]) => (&[Boolean, Integer], "signless integers"),
         _ if has_word(&["max", "min"]) => (&[Boolean, Integer, Float], "floats and signless integers"),
@@ -83,8 +83,11 @@ pub(super) fn check(op: &Op<'_>, cx: &mut Cx<'_>, function: &str, layout: &Layou
         return fill(inputs.first()?, output, cx);
     }
     // The generic form writes the body out, and its ops are checked by themselves.
-    if op.is_generic || matches!(function, "fill_rng_2d" | "scaled_contract") {
+    if op.is_generic || function == "scaled_contract" {
         return Some(());
+    }
+    if function == "fill_rng_2d" {
+        return fill_randomly(inputs, output, cx);
     }
     let element = output.element();
     let casts = !matches!(layout, Layout::Pointwise { .. }) || op.def()?.attribute("cast").is_some();
@@ -100,14 +103,21 @@ pub(super) fn check(op: &Op<'_>, cx: &mut Cx<'_>, function: &str, layout: &Layou
         _ if function.starts_with("pooling_") => inputs.get(..1)?,
         _ => inputs,
     };
+    // A complex number is built by several ops, and the body of a contraction has room for one.
+    let is_contraction =
+        matches!(layout, Layout::Letters(_) | Layout::Given { .. }) && !function.starts_with("quantized");
+    let admits = |from: &Type| {
+        converts(from, element) && !(is_contraction && element.complex_part().is_some() && from.differs(element))
+    };
     if !casts {
         cx.same_element(ELEMENT, computed.iter().chain([output]))?;
-    } else if let Some(input) = computed.iter().find(|input| !converts(input.element(), element)) {
+    } else if let Some(input) = computed.iter().find(|input| !admits(input.element())) {
         let message =
             format!("{} cannot convert the {} of {input} to the {element} of {output}", op.name, input.element());
         return cx.fail(ELEMENT, input.at(), message);
     }
     let (Some((classes, name)), Some(class)) = (domain(function, layout), class(element)) else { return Some(()) };
+    cx.require(OPERANDS, output.ty.rank().is_some(), output.at(), || format!("{output} must have a rank"))?;
     // LLVM 19 computes with whatever the ops of `arith` take.
     let is_old_latitude = class == Class::Index || class == Class::Float && function.ends_with("_unsigned");
     let is_defined = classes.contains(&class) || is_old_latitude && cx.release() == Some(19);
@@ -125,4 +135,17 @@ fn fill(value: &Value, output: &Value, cx: &mut Cx<'_>) -> Option<()> {
     cx.require_type(ELEMENT, value, output.element(), &format!("the elements of {output} are"));
     cx.offer(cx.cast_fix(value, output.element()).filter(|_| value.ty.shaped().is_none()));
     None
+}
+
+/// The inputs are the least value, the greatest and the seed.
+fn fill_randomly(inputs: &[Value], output: &Value, cx: &mut Cx<'_>) -> Option<()> {
+    let double = Type::named("f64")?;
+    for (input, element) in inputs.iter().zip([&double, &double, &Type::int(32)]) {
+        cx.require(ELEMENT, !input.element().differs(element), input.at(), || {
+            format!("{input} must be {element}, not {}", input.element())
+        })?;
+    }
+    cx.require(ELEMENT, converts(&double, output.element()), output.at(), || {
+        format!("the f64 of a random number does not convert to {}", output.element())
+    })
 }

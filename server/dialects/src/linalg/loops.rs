@@ -70,6 +70,10 @@ impl Nest<'_> {
                 return cx.fail(MAPS, op.attr_span("indexing_maps"), message);
             }
             let (rank, indexed) = (rank_of(operand), map.results.len());
+            let is_unranked = operand.ty.shaped().is_some() && rank.is_none();
+            cx.require(MAPS, !is_unranked || indexed == 0, operand.at(), || {
+                format!("{operand} has no rank, but {} indexes {}", op.name, counted(indexed, "axis"))
+            })?;
             cx.require(MAPS, rank.is_none_or(|rank| rank == indexed), operand.at(), || {
                 let indexer = if op.written("indexing_maps").is_some() { "its map" } else { op.name };
                 format!("{operand} has rank {}, but {indexer} indexes {}", rank.unwrap_or(0), counted(indexed, "axis"))

@@ -102,7 +102,10 @@ fn own_maps(op: &Op<'_>, cx: &mut Cx<'_>, layout: &Layout) -> Option<Vec<AffineM
     Some(match layout {
         Layout::Given { .. } => Vec::new(),
         Layout::Pointwise { .. } => {
-            let loops = rank_of(op.operands.last()?)?;
+            let output = op.operands.last()?;
+            // An output with no rank is then at fault against the inputs.
+            let loops = rank_of(output)
+                .or_else(|| op.operands.iter().filter_map(rank_of).max().filter(|_| output.ty.shaped().is_some()))?;
             let takes_scalars = op.name != "linalg.elementwise";
             let map = |operand| match rank_of(operand) {
                 Some(0) if takes_scalars => AffineMap { dims: loops, symbols: 0, results: Vec::new() },

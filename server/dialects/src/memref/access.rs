@@ -75,7 +75,7 @@ fn dma_start(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     op.operands.iter().all(|operand| !operand.ty.is_unknown()).then_some(())?;
     let groups: Vec<_> = op.operands.chunk_by(|_, next| next.ty.shaped().is_none()).collect();
     let [[source, at_source @ ..], [target, at_target @ .., _], [tag, at_tag @ ..]] = groups.as_slice() else {
-        return None;
+        return cx.fail(INDICES, op.span, "memref.dma_start takes a source, a target, a count and a tag");
     };
     let strides = if at_tag.len() == tag.ty.rank()? + 2 { 2 } else { 0 };
     let each = [(source, at_source), (target, at_target), (tag, &at_tag[..at_tag.len() - strides])];

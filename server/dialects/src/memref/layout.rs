@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ir::{Attr, Dim, Shaped, Size, Sizes, Type};
+use ir::{AffineExpr, AffineOperator, Attr, Dim, Shape, Shaped, Size, Sizes, Type};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Strided {
@@ -11,7 +11,7 @@ pub(super) struct Strided {
 }
 
 impl Strided {
-    /// `None` where the layout is an affine map, or the memref is empty and so has no strides of note.
+    /// `None` where the layout has no strides, or the memref is empty and so has no strides of note.
     pub fn of(ty: &Type) -> Option<Strided> {
         let sizes = ty.sizes().filter(|sizes| !sizes.contains(&Some(0)))?;
         match &ty.shaped()?.encoding {
@@ -22,6 +22,12 @@ impl Strided {
             }
             Some(Attr::Strided { strides, offset }) if strides.len() == sizes.len() => {
                 Some(Strided { strides: strides.iter().copied().collect(), offset: *offset })
+            }
+            Some(Attr::AffineMap(map)) if map.dims == sizes.len() => {
+                let [address] = map.results.as_slice() else { return None };
+                let mut strides: Shape = sizes.iter().map(|_| Dim::from(0)).collect();
+                let offset = add_strides(address, &Dim::from(1), &mut strides)?.value();
+                Some(Strided { strides: strides.iter().map(Dim::value).collect(), offset })
             }
             Some(_) => None,
         }
@@ -65,5 +71,26 @@ impl Strided {
     pub fn to_type(&self, sizes: Sizes, like: &Shaped) -> Type {
         let layout = Attr::Strided { strides: self.strides.iter().copied().collect(), offset: self.offset };
         Shaped { sizes: Some(sizes), encoding: Some(layout), ..like.clone() }.into()
+    }
+}
+
+/// Adds what `factor * address` gives each axis, and returns the offset that is left. `None` unless it is linear.
+fn add_strides(address: &AffineExpr, factor: &Dim, strides: &mut [Dim]) -> Option<Dim> {
+    let has_axis = |part: &AffineExpr| part.contains(&|leaf| leaf.as_dim().is_some());
+    match address {
+        AffineExpr::Dim(axis) => {
+            let stride = strides.get_mut(*axis)?;
+            *stride = &*stride + factor;
+            Some(0.into())
+        }
+        AffineExpr::Binary(AffineOperator::Add, left, right) => {
+            Some(add_strides(left, factor, strides)? + add_strides(right, factor, strides)?)
+        }
+        AffineExpr::Binary(AffineOperator::Mul, left, right) => {
+            let (varying, fixed) = if has_axis(left) { (left, right) } else { (right, left) };
+            add_strides(varying, &(factor * fixed.evaluate(&[], &[])), strides)
+        }
+        AffineExpr::Binary(..) => None,
+        AffineExpr::Symbol(_) | AffineExpr::Constant(_) => Some(factor * address.evaluate(&[], &[])),
     }
 }

@@ -113,6 +113,9 @@ fn cast(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     cx.require(CAST, source.ty.rank().is_some() || result.ty.rank().is_some(), result.at(), || {
         "the source or the result of a cast must have a rank".to_owned()
     })?;
+    if let Some((from, to)) = source.ty.rank().zip(result.ty.rank()).filter(|(from, to)| from != to) {
+        return cx.fail(CAST, result.at(), format!("a cast keeps the rank {from}, but the result has {to}"));
+    }
     let mut layout = Strided::of(&source.ty).filter(|_| !source.ty.shape_clashes(&result.ty))?;
     for axis in (0..layout.strides.len()).filter(|&axis| source.dim(axis).is(1) || result.dim(axis).is(1)) {
         layout.strides[axis] = None;

@@ -21,7 +21,10 @@ fn cast(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         result.at(),
         || format!("{input} and the result must both be tensors, or both scalars"),
     )?;
-    input.shape().map(|shape| cx.result_shape(CAST, 0, shape));
+    cx.require(CAST, input.ty.rank().is_some() || result.ty.rank().is_none(), result.at(), || {
+        format!("{input} has no rank, so the result has none")
+    })?;
+    input.shape().map(|shape| cx.result_shape(CAST, 0, shape).exact());
     let (quantized, plain) = if input.element().quantized().is_some() { (input, result) } else { (result, input) };
     let (ty, parameters) = (plain.element(), quantized.element().quantized()?);
     if op.name == "quant.scast" {

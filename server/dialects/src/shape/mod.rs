@@ -1,7 +1,7 @@
 mod sizes;
 mod syntax;
 
-use sema::{Behaviour, DialectSpec};
+use sema::{Behaviour, Cx, DialectSpec, Op};
 
 use crate::shared::flow;
 
@@ -15,8 +15,8 @@ sema::constraints! {
     UNSATISFIABLE = "shape/unsatisfiable", Warning;
     /// `shape.dim` and `shape.get_extent` name an axis that the shape has.
     AXIS = "shape/axis", Warning;
-    /// The region of `shape.assuming` passes on values of the op's result types.
-    YIELD = "shape.assuming/yield", Error;
+    /// The region of `shape.assuming` or `shape.reduce` passes on values of the op's result types.
+    YIELD = "shape/yield", Error;
 }
 
 fn install(dialect: &mut Behaviour) {
@@ -26,5 +26,21 @@ fn install(dialect: &mut Behaviour) {
     dialect.syntax(&["reduce"], syntax::reduce);
     dialect
         .rule(&["assuming"], |op, cx| flow::branches(op, cx, YIELD, "shape.assuming_yield", |_, _| sema::Guard::Open));
+    dialect.rule(&["reduce"], reduce);
     sizes::install(dialect);
+}
+
+/// The body takes an axis, its size and the values so far.
+fn reduce(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let body = op.region(0)?;
+    flow::require_indices(cx, YIELD, body.args.get(..1).unwrap_or_default(), 1, body.span)?;
+    cx.require_passes(
+        YIELD,
+        op.operands_of("initVals"),
+        body.span,
+        body.args.get(2..).unwrap_or_default(),
+        "the body",
+    )?;
+    let (yielded, at) = flow::yielded(op, cx, YIELD, body, "shape.yield")?;
+    cx.require_passes(YIELD, yielded, at, &op.results, op.name)
 }

@@ -36,7 +36,10 @@ fn give_size(cx: &mut Cx<'_>, size: Dim) -> Option<()> {
 fn give_shape(op: &Op<'_>, cx: &mut Cx<'_>, extents: Vec<Dim>) -> Option<()> {
     if op.result()?.ty.is_tensor() {
         let is_verified = matches!(op.name, "shape.shape_of" | "shape.const_shape");
-        cx.result_shape(EXTENTS.error_if(is_verified), 0, [Dim::from(extents.len() as i64).named("rank")]);
+        let claim = cx.result_shape(EXTENTS.error_if(is_verified), 0, [Dim::from(extents.len() as i64).named("rank")]);
+        if op.name == "shape.const_shape" {
+            claim.exact();
+        }
     }
     cx.result_ints(0, extents);
     Some(())

@@ -1,6 +1,6 @@
 //! `pack` and `unpack`, which LLVM 19 has in `tensor` and later releases in `linalg`.
 
-use ir::{Dim, Shape};
+use ir::{Container, Dim, Shape};
 use itertools::Itertools;
 use sema::{Behaviour, Cx, Op, Value, counted};
 
@@ -42,6 +42,11 @@ struct Tiling<'a> {
 impl<'a> Tiling<'a> {
     fn of(op: &'a Op<'_>, cx: &mut Cx<'_>, unpacked: &Value, packed: &Value) -> Option<Tiling<'a>> {
         let (tiles, rank) = (IndexList::of(op, cx, TILES, "inner_tiles", "static_inner_tiles")?, unpacked.ty.rank()?);
+        let is_mixed =
+            packed.ty.container().is_some_and(|own| Some(own) != unpacked.ty.container() || own == Container::Vector);
+        cx.require(SHAPE, !is_mixed, packed.at(), || {
+            format!("{unpacked} and {packed} must both be tensors, or both memrefs")
+        })?;
         if let Some(zero) = tiles.entries.iter().position(|tile| tile.dim().is(0)) {
             return cx.fail(TILES, tiles.at(zero), "a tile size cannot be 0");
         }
@@ -126,7 +131,11 @@ fn constant(tile: Entry<'_>) -> Option<i64> {
 fn finish(op: &Op<'_>, cx: &mut Cx<'_>, source: &Value, shape: Option<Shape>) -> Option<()> {
     let dest = op.operands_of("dest");
     tie_results(op, cx, RESULT, dest, |_, _| shape.clone())?;
-    cx.same_element(ELEMENT, [source, dest.first()?])
+    let (dest, element) = (dest.first()?, source.element());
+    // A cast of the source would leave the padding behind.
+    cx.require(ELEMENT, !dest.element().differs(element), dest.at(), || {
+        format!("{source} and {dest} must have one element type, but have {element} and {}", dest.element())
+    })
 }
 
 fn pack(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

@@ -24,6 +24,7 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["load", "store", "maskedload", "maskedstore", "expandload", "compressstore"], load_or_store);
     dialect.rule(&["gather", "scatter"], gather_or_scatter);
     dialect.rule(&["constant_mask"], constant_mask);
+    dialect.rule(&["mask"], masked_region);
     dialect.rule(&["transfer_read"], transfer_read);
     dialect.rule(&["transfer_write"], transfer_write);
 }
@@ -72,6 +73,13 @@ fn constant_mask(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     cx.require(MASK, counts.iter().map(|count| *count == 0).all_equal(), at, || {
         "a 0 leaves the mask empty, so all sizes must then be 0".to_owned()
     })
+}
+
+/// The region holds one op, whose results it passes on with or without a written terminator.
+fn masked_region(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let exit = op.region(0)?.exit().filter(|exit| exit.name == "vector.yield")?;
+    let yielded = exit.operands.as_deref()?;
+    cx.require_passes(MASK.error_if(yielded.len() != op.results.len()), yielded, exit.span, &op.results, op.name)
 }
 
 fn transfer(op: &Op<'_>, cx: &mut Cx<'_>, base: &Value, vector: &Value) -> Option<()> {

@@ -52,15 +52,19 @@ fn part_type(op: &Op<'_>, cx: &mut Cx<'_>, whole: &Value, part: &Value) -> Optio
 }
 
 fn extract(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let ty = part_type(op, cx, op.operands.first()?, op.result()?)?;
-    cx.result_type(PART, 0, &ty);
+    let result = op.result()?;
+    let ty = part_type(op, cx, op.operands.first()?, result)?;
+    // A scalar may stand for a vector of one element too.
+    let is_scalar = ty.sizes() == Some(&[Some(1)]) && result.ty.shaped().is_none();
+    cx.result_type(PART, 0, if is_scalar { ty.element() } else { &ty });
     Some(())
 }
 
 fn insert(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (part, whole) = (op.operands.first()?, op.operand("dest")?);
     let ty = part_type(op, cx, whole, part)?;
-    cx.require_type(PART, part, &ty, "the position holds")
+    let is_verified = part.ty.rank() != ty.rank() || part.element().differs(ty.element());
+    cx.require_type(PART.error_if(is_verified), part, &ty, "the position holds")
 }
 
 fn require_within(op: &Op<'_>, cx: &mut Cx<'_>, number: usize, [offset, size]: [i64; 2], axis: Axis) -> Option<()> {
@@ -100,6 +104,10 @@ fn insert_slice(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         format!("{whole} takes {}, not {}", counted(axes.len(), "offset"), offsets.len())
     })?;
     require_unit_strides(op, cx, own.len())?;
+    let is_partial = |(own, axis): &(&Axis, &Axis)| (own.is_scalable || axis.is_scalable) && own != axis;
+    if let Some((own, axis)) = own.iter().rev().zip(axes.iter().rev()).find(is_partial) {
+        return cx.fail(PART, part.at(), format!("a scalable axis is filled whole, but this puts {own} into {axis}"));
+    }
     let sizes = std::iter::repeat_n(1, axes.len() - own.len()).chain(own.iter().map(|axis| axis.size));
     let mut each = izip!(offsets, sizes, axes).enumerate();
     each.try_for_each(|(number, (offset, size, axis))| require_within(op, cx, number, [offset, size], axis))

@@ -1,6 +1,6 @@
 //! Ops that combine elements along axes.
 
-use ir::{Attr, Type};
+use ir::{AffineExpr, Attr, Type};
 use itertools::Itertools;
 use sema::{Behaviour, Cx, Op, Value, counted};
 
@@ -80,7 +80,7 @@ fn contract(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     cx.require(CONTRACT, maps.len() == 3, at, || format!("a contraction has 3 maps, not {}", maps.len()))?;
     cx.same_element(CONTRACT, [op.operand("lhs")?, op.operand("rhs")?])?;
     let mut sizes: Vec<Option<(i64, &Value)>> = vec![None; loops];
-    for (operand, map) in op.operands.iter().zip(maps).filter(|(operand, _)| !operand.ty.is_unknown()) {
+    for (operand, map) in op.operands.iter().zip(&maps).filter(|(operand, _)| !operand.ty.is_unknown()) {
         let axes = axes_of(&operand.ty).unwrap_or_default();
         let picked = map.results.iter().filter_map(|index| index.as_dim()).unique().collect_vec();
         let fits = map.dims == loops && map.results.len() == axes.len() && picked.len() == axes.len();
@@ -93,6 +93,18 @@ fn contract(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
                 format!("the loop d{place} has size {size} in {first}, but {} in {operand}", axis.size)
             })?;
         }
+    }
+    let kinds = op.attr("iterator_types")?.as_array()?;
+    let is_summed = |(place, kind): (usize, &Attr)| {
+        kind.case() != Some("parallel") && maps[..2].iter().all(|map| map.results.contains(&AffineExpr::Dim(place)))
+    };
+    cx.require(CONTRACT, kinds.iter().enumerate().any(is_summed), op.attr_span("iterator_types"), || {
+        "a contraction has a reduction over a loop that both factors have".to_owned()
+    })?;
+    if let Some(unused) =
+        sizes.iter().position(Option::is_none).filter(|_| op.operands.iter().all(|own| !own.ty.is_unknown()))
+    {
+        return cx.fail(CONTRACT, at, format!("no operand has the loop d{unused}"));
     }
     cx.result_type(CONTRACT, 0, &op.operand("acc")?.ty);
     Some(())

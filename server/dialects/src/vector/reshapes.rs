@@ -43,8 +43,10 @@ fn transpose(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let shape = axes::permute(cx, TRANSPOSE, &source.shape()?, &order, op.attr_span("permutation"), "the permutation")?;
     let own = axes_of(&source.ty)?;
     cx.result_shape(TRANSPOSE, 0, shape);
+    cx.result_element(TRANSPOSE, 0, source.element());
+    // The verifier does not look at which axes are scalable.
     cx.result_type(
-        TRANSPOSE,
+        TRANSPOSE.warning(),
         0,
         &vector_of(&order.iter().map(|&axis| own[axis as usize]).collect_vec(), source.element()),
     );
