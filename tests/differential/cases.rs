@@ -74,12 +74,12 @@ impl Case {
     }
 }
 
-/// The seeds, `count` mutants of them, and all that fixes make of either.
-fn cases(seeds: &Seeds, dice: &mut Rng, count: usize) -> Vec<Case> {
+/// The seeds, the valid one as `printed` by a compiler, `count` mutants of them, and all that fixes make of either.
+fn cases(seeds: &Seeds, printed: &[String], dice: &mut Rng, count: usize) -> Vec<Case> {
     const MOST_TRIALS_EACH: usize = 10;
-    let mut texts = seeds.faulty.iter().chain([&seeds.valid]).cloned().collect_vec();
-    // A mutant of a faulty text mostly keeps its fault, and so shows nothing new.
-    let mended = texts.iter().filter(|_| count > 0).flat_map(|text| Case::new(text.clone(), None).fixed(0));
+    let mut texts = seeds.faulty.iter().chain([&seeds.valid]).chain(printed).cloned().collect_vec();
+    // A mutant of a faulty text mostly keeps its fault, so valid texts are to be the more.
+    let mended = texts.iter().flat_map(|text| Case::new(text.clone(), None).fixed(0));
     let valid = mended.map(|case| case.text).filter(|text| errors(&File::checked(text)).is_empty());
     let parents = valid.chain(texts.iter().cloned()).chain([seeds.valid.clone()]).collect_vec();
     let mutants = (0..count * MOST_TRIALS_EACH).filter_map(|_| {
@@ -98,19 +98,17 @@ fn cases(seeds: &Seeds, dice: &mut Rng, count: usize) -> Vec<Case> {
 /// `None` where no compiler knows the dialects of the example.
 pub fn judge(example: &str, compilers: &[Compiler], dice: &mut Rng, mutants: usize) -> Result<Option<Vec<Judged>>> {
     let seeds = Seeds::of(example);
-    let mut able = compilers.iter().filter(|compiler| compiler.knows_dialects_of(example)).collect_vec();
-    // The example is written for the first compiler that accepts its valid part.
-    for place in 0..able.len() {
-        if able[place].judge(&[&seeds.valid])? == [Verdict::Accepted] {
-            able[..=place].rotate_right(1);
-            break;
-        }
+    let mut able = Vec::new();
+    for compiler in compilers.iter().filter(|compiler| compiler.knows_dialects_of(example)) {
+        able.push((compiler, compiler.reprint(&seeds.valid)?));
     }
-    let Some((own, others)) = able.split_first() else { return Ok(None) };
-    let cases = cases(&seeds, dice, mutants);
+    // The example is written for the first compiler that accepts its valid part.
+    able.sort_by_key(|(_, printed)| printed.is_empty());
+    let Some(((own, printed), others)) = able.split_first() else { return Ok(None) };
+    let mut cases = cases(&seeds, printed, dice, mutants);
     let mut verdicts = own.judge(&cases.iter().map(|case| case.text.as_str()).collect_vec())?;
     // We accept what any release does.
-    for other in others {
+    for (other, _) in others {
         let is_disputed =
             |at: &usize| matches!(verdicts[*at], Verdict::Rejected(_)) && cases[*at].first(Severity::Error).is_none();
         let disputed = (0..cases.len()).filter(is_disputed).collect_vec();
@@ -118,6 +116,10 @@ pub fn judge(example: &str, compilers: &[Compiler], dice: &mut Rng, mutants: usi
         for (at, verdict) in disputed.into_iter().zip(second).filter(|(_, verdict)| *verdict == Verdict::Accepted) {
             verdicts[at] = verdict;
         }
+    }
+    for text in others.iter().flat_map(|(_, printed)| printed) {
+        cases.push(Case::new(text.clone(), None));
+        verdicts.push(Verdict::Accepted);
     }
     let judged = cases.iter().zip(&verdicts).map(|(case, verdict)| {
         let (outcome, reason) = match &case.fix {
@@ -138,7 +140,7 @@ fn compare(case: &Case, verdict: &Verdict, compiler: &str) -> (Outcome, String) 
         (_, Verdict::Failed) => (Outcome::Undecided, String::new()),
         (Some(_), Verdict::Rejected(_)) => (Outcome::BothReject, String::new()),
         (None, Verdict::Accepted) => (Outcome::BothAccept, String::new()),
-        (Some(error), Verdict::Accepted) => (Outcome::FalseError, format!("{compiler} accepts {}", case.shown(error))),
+        (Some(error), Verdict::Accepted) => (Outcome::FalseError, case.shown(error)),
         (None, Verdict::Rejected(objection)) => {
             let outcome = if case.first(Severity::Warning).is_some() { Outcome::Understated } else { Outcome::Missed };
             (outcome, format!("{compiler}: {}", objection.message))

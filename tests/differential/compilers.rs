@@ -64,7 +64,7 @@ impl Compiler {
         if texts.is_empty() {
             return Ok(Vec::new());
         }
-        match self.run(&texts.join(SEPARATOR))? {
+        match self.run(&texts.join(SEPARATOR), &[])? {
             Some((output, errors)) if output.split(SEPARATOR).count() == texts.len() => {
                 Ok(verdicts(texts, &output, &errors))
             }
@@ -76,13 +76,26 @@ impl Compiler {
         }
     }
 
+    /// The text as the compiler prints it, in the custom and in the generic form. Nothing where it rejects the text.
+    pub fn reprint(&self, text: &str) -> Result<Vec<String>> {
+        let mut printed = Vec::new();
+        for flags in [&[][..], &["--mlir-print-op-generic"]] {
+            let Some((output, _)) = self.run(text, flags)?.filter(|(output, _)| !output.trim().is_empty()) else {
+                break;
+            };
+            printed.push(output);
+        }
+        Ok(printed)
+    }
+
     /// What it prints and what it reports, unless it crashes or hangs.
-    fn run(&self, input: &str) -> Result<Option<(String, String)>> {
+    fn run(&self, input: &str, flags: &[&str]) -> Result<Option<(String, String)>> {
         let folder = tempfile::tempdir()?;
         let path = |name| folder.path().join(name);
         std::fs::write(path("input.mlir"), input)?;
         let mut child = Command::new(&self.program)
             .args(["--split-input-file", "--mlir-disable-threading", "--mlir-print-op-on-diagnostic=false"])
+            .args(flags)
             .arg(path("input.mlir"))
             .env("LLVM_DISABLE_SYMBOLIZATION", "1")
             .stdout(File::create(path("output"))?)

@@ -48,7 +48,7 @@ pub(super) fn dma_start(r: &mut Reader<'_>) -> Read<()> {
     let count = r.operand()?;
     r.expect(",")?;
     let tag = indexed(r)?;
-    let strides = if r.eat(",") { r.separated(Reader::operand)? } else { Vec::new() };
+    let strides = if r.eat(",") { r.operands()? } else { Vec::new() };
     r.attr_dict()?;
     r.expect(":")?;
     let types = r.types()?;

@@ -55,6 +55,10 @@ pub(super) fn contract(r: &mut Reader<'_>) -> Read<()> {
     r.expect(",")?;
     let accumulator = r.operand()?;
     let types = two_types(r)?;
+    // The compiler passes over any further types.
+    while r.eat(",") {
+        r.ty()?;
+    }
     r.expect("into")?;
     let result = r.ty()?;
     add_first_two(r, factors, &types);
