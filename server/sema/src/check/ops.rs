@@ -227,7 +227,8 @@ fn offer_cast(finding: &mut Finding, op: &Op<'_>, operand: &Value, used_as: &Typ
 
 /// Whether a result is typed by the same text as an operand, and so is stale if that is.
 fn shares_type(result: &Value, operands: &[Value]) -> bool {
-    operands.iter().any(|operand| operand.type_span == result.type_span && operand.ty != result.ty)
+    result.type_span.is_some()
+        && operands.iter().any(|operand| operand.type_span == result.type_span && operand.ty != result.ty)
 }
 
 /// The symbols of an op's regions mean nothing outside them.

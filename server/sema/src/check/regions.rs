@@ -104,6 +104,10 @@ impl<'a> Checker<'a, '_> {
         let (mut name, mut span) = (SmolStr::default(), index.map_or(op.span, |index| op.regions[index].span));
         if let Some(mut label) = label {
             self.findings.append(&mut label.faults);
+            if args.iter().any(|arg| !arg.name.is_empty()) {
+                let message = format!("{} names the arguments of this block, so it takes no label", op.name);
+                self.findings.push(Finding::new(codes::SYNTAX, label.span, message));
+            }
             (name, span) = (label.name, label.span);
             args.append(&mut label.args);
         }

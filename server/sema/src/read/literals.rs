@@ -141,8 +141,6 @@ impl Reader<'_> {
                 literal.1,
                 format!("a number cannot be of type {ty}: write `dense<...>` around it"),
             );
-        } else if ty.complex_part().is_some() {
-            self.complain(codes::LITERAL, literal.1, format!("a number cannot be of type {ty}"));
         }
         if ty.complex_part().is_some() {
             self.complain(codes::LITERAL, literal.1, format!("one number cannot be of type {ty}"));

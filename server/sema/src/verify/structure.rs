@@ -41,6 +41,13 @@ pub(crate) fn assign_slots(op: &mut Op<'_>, def: &OpDef, needs: fn(&[Value]) -> 
         if !needs(values) {
             continue;
         }
+        if let Some(attr) = op.written(names[0]).filter(|_| def.has(sized))
+            && let Attr::DenseArray(element, _) = &attr.value
+            && !element.is_int(32)
+        {
+            let message = format!("`{}` must be an array of i32, not of {element}", attr.name);
+            return Err(Finding::new(codes::ATTRIBUTE, attr.span, message).into());
+        }
         let segments = def.has(sized).then(|| names.iter().find_map(|name| op.ints(name))).flatten();
         // Sizes that are left out are 0.
         let is_ambiguous = def.has(sized) && op.is_generic && (!values.is_empty() || op.written(names[0]).is_some());
