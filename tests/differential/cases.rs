@@ -25,7 +25,10 @@ pub enum Outcome {
     Understated,
     BothAccept,
     BothReject,
+    /// An error that we report by design although the compiler accepts the text.
+    Stricter,
     SoundFix,
+
     /// The compiler crashed, or the fixed text has another error beside the one that was fixed.
     Undecided,
 }
@@ -135,11 +138,17 @@ pub fn judge(example: &str, compilers: &[Compiler], dice: &mut Rng, mutants: usi
     Ok(Some(judged.collect()))
 }
 
+/// LLVM 19 does not compare the ranks of `tosa.pad`. See docs/tosa.md.
+fn is_by_design(error: &Diagnostic, compiler: &str) -> bool {
+    compiler == "mlir-opt-19" && error.code.starts_with("tosa.pad/") && error.message.contains("rank")
+}
+
 fn compare(case: &Case, verdict: &Verdict, compiler: &str) -> (Outcome, String) {
     match (case.first(Severity::Error), verdict) {
         (_, Verdict::Failed) => (Outcome::Undecided, String::new()),
         (Some(_), Verdict::Rejected(_)) => (Outcome::BothReject, String::new()),
         (None, Verdict::Accepted) => (Outcome::BothAccept, String::new()),
+        (Some(error), Verdict::Accepted) if is_by_design(error, compiler) => (Outcome::Stricter, String::new()),
         (Some(error), Verdict::Accepted) => (Outcome::FalseError, case.shown(error)),
         (None, Verdict::Rejected(objection)) => {
             let outcome = if case.first(Severity::Warning).is_some() { Outcome::Understated } else { Outcome::Missed };
@@ -153,6 +162,10 @@ fn compare_fix([before, after]: [&Case; 2], verdicts: [&Verdict; 2]) -> (Outcome
     let count = |case: &Case| case.found.iter().flatten().filter(|found| found.severity == Severity::Error).count();
     match verdicts {
         [_, Verdict::Accepted] => (Outcome::SoundFix, String::new()),
+        // No compiler takes a text that mixes releases, whatever else is fixed in it.
+        _ if before.found.iter().flatten().any(|found| found.code == "tosa/mixed-releases") => {
+            (Outcome::Undecided, String::new())
+        }
         [Verdict::Accepted, Verdict::Rejected(new)] => (Outcome::HarmfulFix, new.message.clone()),
         [Verdict::Rejected(old), Verdict::Rejected(new)] if old.message != new.message => {
             let is_on_changed_line = !before.text.lines().contains(&new.source_line.as_str());

@@ -21,7 +21,7 @@ macro_rules! patterns {
 }
 
 patterns! {
-    TYPE = r"\b(?:tensor|memref|vector)<(?:[^<>]|<[^<>]*>)*>|\b(?:[su]?i\d+|b?f\d+|index)\b";
+    TYPE = r"\b((?:tensor|memref|vector)<(?:[^<>]|<[^<>]*>)*>|(?:[su]?i\d+|b?f\d+|index)\b)[^.]";
     SHAPED = r"^(\w+)<((?:(?:\d+|\?|\*|\[\d+\])x)*)([^,<]*(?:<.*?>)?)(.*)>$";
     NUMBER = r"[\[(<,= ](-?\d+)[\])>, \n]";
     LIST = r"(?:\[|array<\w+: )([^\[\]<>\n]+)[\]>]";
@@ -54,11 +54,8 @@ pub fn mutate(dice: &mut Rng, text: &str) -> Option<String> {
         7..11 => {
             let old = &text[place(dice, text, &TYPE)?];
             let new = other_type(dice, old)?;
-            Some(if old.contains('<') {
-                text.replace(old, &new)
-            } else {
-                Regex::new(&format!(r"([\s(<x]){old}\b")).ok()?.replace_all(text, format!("${{1}}{new}")).into()
-            })
+            let everywhere = Regex::new(&format!(r"(\b|x){}([^\w.])", regex_lite::escape(old))).ok()?;
+            Some(everywhere.replace_all(text, format!("${{1}}{new}${{2}}")).into())
         }
         11..14 => change(&NUMBER, &other_number, dice),
         14..16 => change(&LIST, &other_list, dice),

@@ -10,10 +10,11 @@ use regex_lite::Regex;
 
 use crate::cases::{Judged, Outcome};
 
-const COLUMNS: [(Outcome, &str); 9] = [
+const COLUMNS: [(Outcome, &str); 10] = [
     (Outcome::BothAccept, "both accept"),
     (Outcome::BothReject, "both reject"),
     (Outcome::FalseError, "false errors"),
+    (Outcome::Stricter, "stricter by design"),
     (Outcome::Missed, "missed"),
     (Outcome::Understated, "only warned"),
     (Outcome::SoundFix, "sound fixes"),

@@ -1,4 +1,4 @@
-use ir::{Container, Type};
+use ir::{Container, Type, TypeKind};
 use ods::Target;
 
 use sema::{Behaviour, Cx, DialectSpec, Op, Read, Reader};
@@ -76,8 +76,19 @@ fn alloc_tensor(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 }
 
 fn same_contents(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let source = op.operands.first().filter(|source| source.ty.shaped().is_some())?;
-    op.result()?.ty.shaped()?;
+    let (source, result) = (op.operands.first()?, op.result()?);
+    let (buffer, tensor) = if op.name == "bufferization.to_tensor" { (source, result) } else { (result, source) };
+    for (value, container, noun) in [(buffer, Container::MemRef, "memref"), (tensor, Container::Tensor, "tensor")] {
+        // Other dialects have tensors and buffers of their own.
+        let is_builtin = !matches!(value.ty.kind(), TypeKind::Unknown | TypeKind::Dialect { .. });
+        is_builtin.then_some(())?;
+        cx.require(CONTENTS, value.ty.container() == Some(container), value.at(), || {
+            format!("{value} must be a {noun}, not {}", value.ty)
+        })?;
+    }
+    cx.require(CONTENTS, source.ty.rank().is_some() || result.ty.rank().is_none(), result.at(), || {
+        format!("{source} has no rank, so the result has none")
+    })?;
     cx.result_like(CONTENTS, 0, source).exact();
     Some(())
 }

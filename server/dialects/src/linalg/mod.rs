@@ -115,7 +115,9 @@ fn add_newer_kinds(def: &mut OpDef) {
 
 /// Releases after LLVM 22 also pack memrefs, which gives no result.
 fn admit_memrefs(def: &mut OpDef) {
-    def.operands.iter_mut().take(2).for_each(|operand| operand.predicate = Predicate::Is(TypeClass::Ranked).into());
+    let container = Predicate::Any([TypeClass::Tensor, TypeClass::MemRef].map(Predicate::Is).into());
+    let ranked = Predicate::All(vec![container, Predicate::Is(TypeClass::Ranked)]);
+    def.operands.iter_mut().take(2).for_each(|operand| operand.predicate = ranked.clone().into());
     def.results.iter_mut().for_each(|result| result.arity = Arity::Optional);
     def.elements = None;
 }

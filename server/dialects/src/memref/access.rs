@@ -77,6 +77,10 @@ fn dma_start(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [[source, at_source @ ..], [target, at_target @ .., _], [tag, at_tag @ ..]] = groups.as_slice() else {
         return cx.fail(INDICES, op.span, "memref.dma_start takes a source, a target, a count and a tag");
     };
+
+    if let Some(other) = groups.iter().flat_map(|group| &group[1..]).find(|value| !value.ty.is_index()) {
+        return cx.fail(INDICES, other.at(), format!("{other} must be an index, not {}", other.ty));
+    }
     let strides = if at_tag.len() == tag.ty.rank()? + 2 { 2 } else { 0 };
     let each = [(source, at_source), (target, at_target), (tag, &at_tag[..at_tag.len() - strides])];
     each.into_iter().try_for_each(|(memref, at)| indices::require_one_per_axis(op, cx, INDICES, memref, at))

@@ -1,6 +1,6 @@
 //! `pack` and `unpack`, which LLVM 19 has in `tensor` and later releases in `linalg`.
 
-use ir::{Container, Dim, Shape};
+use ir::{Dim, Shape};
 use itertools::Itertools;
 use sema::{Behaviour, Cx, Op, Value, counted};
 
@@ -42,8 +42,7 @@ struct Tiling<'a> {
 impl<'a> Tiling<'a> {
     fn of(op: &'a Op<'_>, cx: &mut Cx<'_>, unpacked: &Value, packed: &Value) -> Option<Tiling<'a>> {
         let (tiles, rank) = (IndexList::of(op, cx, TILES, "inner_tiles", "static_inner_tiles")?, unpacked.ty.rank()?);
-        let is_mixed =
-            packed.ty.container().is_some_and(|own| Some(own) != unpacked.ty.container() || own == Container::Vector);
+        let is_mixed = packed.ty.container().is_some_and(|own| Some(own) != unpacked.ty.container());
         cx.require(SHAPE, !is_mixed, packed.at(), || {
             format!("{unpacked} and {packed} must both be tensors, or both memrefs")
         })?;
