@@ -33,9 +33,14 @@ fn block_size(op: &Op<'_>) -> Option<i64> {
 /// The shape of the scales for data of this shape.
 fn scale_shape(op: &Op<'_>, cx: &mut Cx<'_>, data: &Value, shape: &[Dim]) -> Option<Shape> {
     let (block, (last, leading)) = (block_size(op)?, shape.split_last()?);
-    cx.require(BLOCKS, !last.modulo(block).differs(0), data.at(), || {
-        format!("the last axis of {data} has the size {last}, which is no multiple of the block size {block}")
-    })?;
+    if last.modulo(block).differs(0) {
+        // The verifier of a cast looks at its input alone.
+        let is_verified = op.name != "tosa.cast_to_block_scaled" || op.operands.contains(data);
+        let message =
+            format!("the last axis of {data} has the size {last}, which is no multiple of the block size {block}");
+        cx.report(BLOCKS.error_if(is_verified), data.at(), message);
+        (!is_verified).then_some(())?;
+    }
     let blocks = last.named(data).floor_div(Dim::from(block).named("block size"));
     Some(leading.iter().map(|size| size.named(data)).chain([blocks]).collect())
 }
@@ -145,6 +150,9 @@ fn reshape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         &target.values,
         target.at,
     )?;
+    // The verifier rejects a number in the result where the new shape has -1.
+    let size = |(size, entry): (Dim, &Dim)| if entry.is(-1) { Dim::UNKNOWN } else { size };
+    let shape: Shape = shape.into_iter().zip(&target.values).map(size).collect();
     cx.result_shape(RESULT_SHAPE.error_if(is_verified), 0, &shape);
     let scales = scale_shape(op, cx, op.result().filter(|_| list.len() == 2 && input.is_some())?, &shape)?;
     cx.result_shape(RESULT_SHAPE.error_if(is_verified), 1, scales);
