@@ -1,6 +1,6 @@
 //! Loops and branches.
 
-use ir::{AffineExpr, AffineMap, Attr, Dim, Type};
+use ir::{AffineExpr, AffineMap, Attr, Dim, Type, TypeKind};
 use ods::Target;
 use sema::{Behaviour, Cx, Guard, Op, Read, Reader, counted};
 
@@ -177,8 +177,8 @@ fn parallel(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     })?;
     for (kind, result) in kinds.iter().filter_map(Attr::as_str).zip(&op.results) {
         let is_for_floats = kind.ends_with('f');
-        let is_unfit =
-            if is_for_floats { result.ty.is_int_or_index() } else { result.ty.is_float() && kind != "assign" };
+        let fits = if is_for_floats { result.ty.is_float() } else { result.ty.int_width().is_some() };
+        let is_unfit = !fits && kind != "assign" && !matches!(result.ty.kind(), TypeKind::Dialect { .. });
         cx.require(REDUCTIONS, !is_unfit, result.at(), || format!("\"{kind}\" does not reduce {}", result.ty))?;
     }
     let (variables, mut operands) = (op.ints("steps")?.len(), &op.operands[..]);
@@ -196,7 +196,8 @@ fn parallel(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         scope::require_valid(op, cx, attribute, own)?;
     }
     let body = op.region(0)?;
-    flow::require_indices(cx, LOOP, &body.args, variables, body.span)?;
+    // The verifier only counts them.
+    flow::require_indices(cx, LOOP.error_if(body.args.len() != variables), &body.args, variables, body.span)?;
     let (yields, at) = flow::yielded(op, cx, YIELD, body, "affine.yield")?;
     cx.require_passes(YIELD, yields, at, &op.results, op.name)
 }

@@ -75,12 +75,15 @@ fn switch(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         cx.skips_successor();
     }
     let (segments, mut rest) = (op.ints("case_operand_segments")?, op.operands_of("caseOperands"));
-    let is_whole = segments.len() == blocks
-        && segments.iter().all(|size| (0..=rest.len() as i64).contains(size))
+    let adds_up = segments.iter().all(|size| (0..=rest.len() as i64).contains(size))
         && segments.iter().sum::<i64>() == rest.len() as i64;
-    cx.require(CASES, is_whole, op.attr_span("case_operand_segments"), || {
-        format!("{segments:?} does not share {} among {}", counted(rest.len(), "operand"), counted(blocks, "case"))
-    })?;
+    // The verifier does not count the segments.
+    cx.require(
+        CASES.error_if(!adds_up),
+        adds_up && segments.len() == blocks,
+        op.attr_span("case_operand_segments"),
+        || format!("{segments:?} does not share {} among {}", counted(rest.len(), "operand"), counted(blocks, "case")),
+    )?;
     for (case, size) in segments.into_iter().enumerate() {
         cx.branch(case + 1, rest.split_off(..size as usize)?);
     }

@@ -72,6 +72,9 @@ fn collapse_shape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (source, result) = (op.operand("src")?, op.result()?);
     let (sizes, shape) = (ranked_sizes(cx, source)?, source.shape()?);
     let groups = reassociation::groups(op, cx, GROUPS, sizes.len())?;
+    if result.ty.is_tensor() && result.ty.rank().is_none() {
+        cx.result_shape(COLLAPSE_RESULT, 0, collapsed_sizes(sizes, &groups)).exact();
+    }
     result_sizes(cx, COLLAPSE_RESULT, result, &collapsed_sizes(sizes, &groups), collapsed_shape(&shape, &groups));
     cx.result_element(COLLAPSE_RESULT, 0, source.element());
     if groups.is_empty() {

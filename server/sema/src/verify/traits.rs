@@ -86,7 +86,8 @@ fn elementwise(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         .filter(is_container)
         .chain(op.results.iter().filter(|value| is_container(value) || is_scalar(value)));
     for other in others {
-        cx.require(MISMATCH, other.ty.container() == first.ty.container(), other.at(), || {
+        let kind = |value: &Value| (value.ty.container(), value.ty.rank().is_some());
+        cx.require(MISMATCH, kind(other) == kind(first), other.at(), || {
             format!("{} works element by element, so {} does not go with {}", op.name, other.ty, first.ty)
         })?;
     }
