@@ -57,9 +57,18 @@ fn a_dash_is_standard_input() {
 #[test]
 fn a_fault_that_a_test_file_expects_does_not_fail() {
     let text = STALE.replace("  return", "  // expected-error @+1 {{type of return operand}}\n  return");
-    let folder = Folder::with(&[("a.mlir", &text)]);
-    assert_eq!(folder.run("check --deny-warnings a.mlir").gives(0, &[]).stdout, "");
-    assert_eq!(folder.run("check --format json a.mlir").json()[0]["severity"], "hint");
+    for line_end in ["\n", "\r\n", "\r"] {
+        let folder = Folder::with(&[("a.mlir", &text.replace('\n', line_end))]);
+        assert_eq!(folder.run("check --deny-warnings a.mlir").gives(0, &[]).stdout, "");
+        assert_eq!(folder.run("check --format json a.mlir").json()[0]["severity"], "hint");
+    }
+}
+
+#[test]
+fn colour_codes_in_saved_output_are_named() {
+    for text in [format!("\u{1b}[32m// saved\u{1b}[0m\n{CLEAN}"), CLEAN.replace("%x :", "%x \u{1b}[0m:")] {
+        Folder::with(&[("a.mlir", &text)]).run("check a.mlir").gives(1, &["a terminal's colour code"]);
+    }
 }
 
 #[test]

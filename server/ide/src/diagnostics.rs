@@ -4,6 +4,8 @@ use sema::{Finding, Span, codes, limits};
 
 use crate::File;
 
+const COLOUR_CODE: &str = "this is a terminal's colour code, not MLIR: save the text without colours";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
     /// An `expected-error` comment foresees it.
@@ -74,12 +76,13 @@ impl File {
 
     pub(crate) fn diagnostic(&self, finding: &Finding) -> Diagnostic {
         let document = self.analysis.document();
+        let is_colour = finding.code == codes::SYNTAX.code && document.text(finding.span).starts_with('\u{1b}');
         let links = self.links(finding).into_iter().map(|(span, label)| (document.file_range(span), label)).collect();
         Diagnostic {
             range: document.file_range(self.underlined(finding)),
             severity: self.severity(finding),
             code: finding.code,
-            message: finding.message.clone(),
+            message: if is_colour { COLOUR_CODE } else { &finding.message }.to_owned(),
             links,
         }
     }

@@ -16,6 +16,11 @@ static EXPECTATION: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
+/// As [`str::lines`], and a lone carriage return ends a line too.
+fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.lines().flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'))
+}
+
 impl File {
     /// Whether a comment foresees a fault on a line of the statement that holds `span`, or of the op around it.
     /// The compiler may report a fault of a terminator on its parent, and one of an op's last line on its first.
@@ -50,12 +55,12 @@ impl File {
     fn lines_around(&self, position: usize, offset: usize) -> (Vec<&str>, Vec<&str>) {
         let windows = self.analysis.document().windows();
         let text = &windows[position].text;
-        let line_start = text[..offset].rfind('\n').map_or(0, |end| end + 1);
-        let earlier = windows[..position].iter().rev().flat_map(|window| window.text.lines().rev());
-        let later = windows[position + 1..].iter().flat_map(|window| window.text.lines());
+        let line_start = text[..offset].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+        let earlier = windows[..position].iter().rev().flat_map(|window| lines(&window.text).rev());
+        let later = windows[position + 1..].iter().flat_map(|window| lines(&window.text));
         (
-            text[..line_start].lines().rev().chain(earlier).take(REACH).collect(),
-            text[line_start..].lines().chain(later).take(REACH).collect(),
+            lines(&text[..line_start]).rev().chain(earlier).take(REACH).collect(),
+            lines(&text[line_start..]).chain(later).take(REACH).collect(),
         )
     }
 
@@ -63,7 +68,7 @@ impl File {
     fn lines_of_op(&self, span: Span) -> Vec<isize> {
         let document = self.analysis.document();
         let position = document.position(span.window);
-        let newlines = |text: &str| text.matches('\n').count() as isize;
+        let newlines = |text: &str| (text.matches(['\n', '\r']).count() - text.matches("\r\n").count()) as isize;
         let (mut lines, mut line, mut depth) = (vec![0], 0, 0);
         let mut is_own = true;
         let mut looks_outward = true;
