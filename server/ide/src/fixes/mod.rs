@@ -51,10 +51,19 @@ pub fn apply_edits(text: &str, edits: &[TextEdit]) -> String {
 impl File {
     /// The fixes of the diagnostics that touch a range.
     pub fn quick_fixes(&self, range: Range<usize>) -> Vec<Action> {
+        self.fixes_where(range, |fix| self.can_apply(fix))
+    }
+
+    /// Those quick fixes that need no trial on the whole file, so that listing all of a file's stays cheap.
+    pub fn plain_fixes(&self, range: Range<usize>) -> Vec<Action> {
+        self.fixes_where(range, |fix| fix.constant.is_none() && fix.redefine.is_empty())
+    }
+
+    fn fixes_where(&self, range: Range<usize>, is_offered: impl Fn(&Fix) -> bool) -> Vec<Action> {
         let document = self.analysis.document();
         let findings = self.findings().filter(|finding| self.touches(finding.span, &range));
         let actions = findings.sorted_by_key(|finding| document.file_range(finding.span).start).flat_map(|finding| {
-            finding.fixes.iter().filter(|fix| self.can_apply(fix)).enumerate().map(|(index, fix)| Action {
+            finding.fixes.iter().filter(|fix| is_offered(fix)).enumerate().map(|(index, fix)| Action {
                 title: fix.title.clone(),
                 safety: fix.safety,
                 is_preferred: index == 0,

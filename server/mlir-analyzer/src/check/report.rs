@@ -29,7 +29,7 @@ impl Report {
     pub fn new(name: &str, text: &str, file: &File) -> Report {
         let diagnostics = file.diagnostics();
         // Faults past the limit of diagnostics need no fixes.
-        let actions = diagnostics.last().map(|last| file.quick_fixes(0..last.range.end)).unwrap_or_default();
+        let actions = diagnostics.last().map(|last| file.plain_fixes(0..last.range.end)).unwrap_or_default();
         Report::of(name, text, &diagnostics, &actions)
     }
 
