@@ -36,7 +36,7 @@ def compiled(opt: str, texts: list[str], *flags: str) -> list[tuple[str, str]]:
     if len(texts) <= BATCH:
         command = [opt, "--split-input-file", "--allow-unregistered-dialect", "--mlir-print-local-scope", *flags]
         sections = [text.rstrip("\n") + "\n" for text in texts]
-        run = subprocess.run(command, input=SPLIT.join(sections), capture_output=True, text=True, errors="replace")
+        run = subprocess.run(command, input=SPLIT.join(sections), capture_output=True, errors="replace", check=False)
         printed = run.stdout.split(SPLIT)
         if run.returncode in (0, 1) and len(printed) == len(texts):
             starts = list(accumulate(section.count("\n") + 1 for section in sections))
@@ -54,7 +54,8 @@ def our_errors(analyzer: str, project: Path, texts: list[str]) -> list[str]:
     with tempfile.TemporaryDirectory(dir=project) as folder:
         for index, text in enumerate(texts):
             Path(folder, f"{index}.mlir").write_text(text)
-        run = subprocess.run([analyzer, "check", "--format", "json", folder], capture_output=True, text=True)
+        command = [analyzer, "check", "--format", "json", folder]
+        run = subprocess.run(command, capture_output=True, text=True, check=False)
     if run.returncode > 1:
         sys.exit(run.stderr)
     errors = (found for found in reversed(json.loads(run.stdout)) if found["severity"] == "error")

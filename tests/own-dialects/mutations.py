@@ -7,7 +7,7 @@ from dataclasses import dataclass
 TYPES = ["i1", "i32", "i64", "index", "f32", "vector<4xf32>", "vector<3xi32>", "tensor<2xf32>", "memref<2xi32>"]
 ATTRIBUTES = ['"text"', "7 : i16", "1000 : i64", "1.5 : f32", "[1]", "@symbol"]
 OP = re.compile(r'\s*(?:%\S+ = )?"([\w.]+)"\([^()]*\)')
-PROPERTIES = re.compile(r' <\{(.*?)\}>(?= \{| \(\{| : \()')
+PROPERTIES = re.compile(r" <\{(.*?)\}>(?= \{| \(\{| : \()")
 
 
 def split(text: str, separator: str = ", ") -> list[str]:

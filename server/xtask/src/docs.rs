@@ -98,7 +98,9 @@ fn support(op: &OpEntry, dialect: &DialectEntry) -> [&'static str; 3] {
         None if is_inferred_by_traits(def) => "traits",
         None => "no",
     };
-    [parsed, if op.rule.is_some() { "rule" } else { "declaration" }, inferred]
+    // The rule of the op around it may check a terminator.
+    let has_code = dialect.constraints.iter().any(|constraint| constraint.code.split('/').next() == Some(&op.name));
+    [parsed, if op.rule.is_some() || has_code { "rule" } else { "declaration" }, inferred]
 }
 
 fn is_inferred_by_traits(def: &OpDef) -> bool {
