@@ -46,6 +46,18 @@ fn an_edited_model_equals_a_fresh_one() {
 }
 
 #[test]
+fn the_end_of_a_function_follows_its_head() {
+    let mut text = "func.func @f(%x: f32) {\n  %0 = math.exp %x : f32\n  return\n}\n".to_owned();
+    let mut file = checked(&text, WindowSize(1));
+    for (range, inserted) in [(text.len()..text.len(), "func.func private @g()\n"), (17..17, "(")] {
+        text.replace_range(range.clone(), inserted);
+        file.edit(range, inserted, &text.as_str());
+        file.finish();
+        assert_as_fresh(&file, &text);
+    }
+}
+
+#[test]
 fn edited_weights_equal_fresh_ones() {
     let (digits, list) = ("0000803F".repeat(2100), "1.0, ".repeat(3999));
     let text = format!(

@@ -54,6 +54,8 @@ const KEYS: &[&str] = &[
     "loc(",
     "dense<[",
     "\n// -----\n",
+    "\n// -----// IR Dump\n",
+    "\nm:1:2: error: ",
     "\n!t = tensor<3xf32>\n",
     "\nmodule {\n",
     "\n}\n",

@@ -176,6 +176,11 @@ impl Analysis {
             self.progress.have_votes_changed |=
                 self.progress.store.replace(document, gone.id, None, Checked::default(), &mut stale);
         }
+        let turns_dump = |old: &Arc<Window>| is_alive(old.id) && document.window(old.id).starts_dump != old.starts_dump;
+        if removed.iter().any(turns_dump) {
+            let rest = document.windows()[added.end..].iter().take_while(|window| !window.starts_section);
+            stale.extend(rest.map(|window| window.id));
+        }
         stale.retain(|id| is_alive(*id));
         let starts = |windows: &[Arc<Window>]| {
             windows
@@ -262,11 +267,20 @@ impl Analysis {
     }
 
     /// In no particular order. They are complete, and their spans valid, only when all is checked.
-    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
-        let windows = self.source.document.windows().iter().filter_map(|window| self.progress.store.checked(window.id));
-        windows
-            .flat_map(|checked| &checked.findings)
-            .chain(self.source.aliases.values().flat_map(|aliases| &aliases.findings))
+    pub fn findings<'a>(&'a self) -> impl Iterator<Item = &'a Finding> {
+        let sections = self.source.document.windows().chunk_by(|_, next| !next.starts_section);
+        let of_section = move |section: &'a [Arc<Window>]| {
+            let message = section
+                .iter()
+                .take_while(|_| section[0].starts_dump)
+                .find_map(|window| Some((self.source.document.position(window.id), window.compiler_message?)));
+            let is_mlir = move |finding: &&Finding| {
+                message.is_none_or(|end| (self.source.document.position(finding.span.window), finding.span.start) < end)
+            };
+            let checked = section.iter().filter_map(|window| self.progress.store.checked(window.id));
+            checked.flat_map(|checked| &checked.findings).filter(is_mlir)
+        };
+        sections.flat_map(of_section).chain(self.source.aliases.values().flat_map(|aliases| &aliases.findings))
     }
 
     /// Checks a window again, keeping its ops and how each size was derived. Nothing is stored between calls.

@@ -22,6 +22,24 @@ pub fn is_section_marker(text: &str) -> bool {
     line.starts_with(SECTION_MARKER) || line.starts_with("// *** IR Dump")
 }
 
+/// Whether `text` starts with the heading of a pass dump.
+pub(crate) fn is_dump_marker(text: &str) -> bool {
+    is_section_marker(text) && text.split(['\n', '\r']).next().is_some_and(|line| line.contains("IR Dump"))
+}
+
+/// Where the first line starts that is a compiler's message, such as `model.mlir:3:7: error: ...`.
+pub(crate) fn first_compiler_message(text: &str) -> Option<usize> {
+    let leads = [": error: ", ": warning: ", ": remark: "].into_iter();
+    let places = leads.filter_map(|lead| {
+        memchr::memmem::find_iter(text.as_bytes(), lead).find_map(|at| {
+            let place = text[..at].trim_end_matches(|c: char| !c.is_whitespace());
+            (text[..at].ends_with(|c: char| c.is_ascii_digit()) && (place.is_empty() || place.ends_with(['\n', '\r'])))
+                .then_some(place.len())
+        })
+    });
+    places.min()
+}
+
 /// Whether a window may start with `text`. The scanner takes each such line for the start of a statement,
 /// whatever comes before it.
 pub(crate) fn may_start_window(text: &str) -> bool {

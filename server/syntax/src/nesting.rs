@@ -174,7 +174,7 @@ impl Nesting {
             let new: Arc<[Piece]> = old.iter().map(renewed).collect();
             for id in new.iter().map(|piece| piece.window.id) {
                 let shared = self.layouts[id.0 as usize].iter_mut().flat_map(|layout| &mut layout.shared_ops);
-                shared.filter(|op| Arc::ptr_eq(op, &old)).for_each(|op| *op = new.clone());
+                shared.filter(|op| **op == old).for_each(|op| *op = new.clone());
                 changed.push(id);
             }
         }

@@ -1,7 +1,7 @@
 use std::ops::Range;
 
-use crate::outline;
 use crate::weights::Elision;
+use crate::{cut, outline};
 
 /// Stays with a window while it is edited.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -76,6 +76,10 @@ pub struct Window {
     pub text: Box<str>,
     pub statements: Box<[Statement]>,
     pub starts_section: bool,
+    /// That section is the dump after a pass, which may show one op of a module without the others.
+    pub starts_dump: bool,
+    /// A dump shares standard error with the compiler's messages. This is where the first one starts.
+    pub compiler_message: Option<u32>,
     pub has_aliases: bool,
     /// It mentions `expected-`, as the comments of test files do.
     pub has_expectations: bool,
@@ -86,14 +90,15 @@ pub struct Window {
 
 impl Window {
     pub(crate) fn parse(id: WindowId, revision: u64, text: Box<str>, elisions: Box<[Elision]>) -> Window {
-        // MLIR's lexer takes NUL for white space.
-        let text = if text.contains('\0') { text.replace('\0', " ").into() } else { text };
+        let text = with_plain_space(text);
         let statements: Box<[Statement]> = outline::statements(&text).into();
         let length = elisions.iter().fold(text.len(), |length, elision| length + elision.hidden - elision.stub.len());
         Window {
             id,
             revision,
             starts_section: crate::is_section_marker(&text),
+            starts_dump: cut::is_dump_marker(&text),
+            compiler_message: cut::first_compiler_message(&text).map(|start| start as u32),
             has_aliases: statements.iter().any(|statement| statement.kind == StatementKind::Alias),
             has_expectations: memchr::memmem::find(text.as_bytes(), b"expected-").is_some(),
             text,
@@ -138,4 +143,14 @@ impl Window {
         let rest = before.trim_end_matches([' ', '\t']);
         (rest.is_empty() || rest.ends_with(['\n', '\r', '\u{feff}'])).then(|| before.len() - rest.len())
     }
+}
+
+/// MLIR's lexer takes NUL for a space, and a lone CR ends a line. No offset moves.
+fn with_plain_space(text: Box<str>) -> Box<str> {
+    let mut text = String::from(text);
+    let odd = memchr::memchr2_iter(0, b'\r', text.as_bytes()).filter(|at| !text[*at..].starts_with("\r\n"));
+    for at in odd.collect::<Vec<_>>() {
+        text.replace_range(at..=at, if text[at..].starts_with('\0') { " " } else { "\n" });
+    }
+    text.into()
 }

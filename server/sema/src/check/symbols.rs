@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ir::{Dim, Type};
 use ods::Trait;
 use smol_str::SmolStr;
-use syntax::Span;
+use syntax::{RegionId, Span};
 
 use super::{Checker, Event, Parent};
 use crate::store::{Export, Item, Key};
@@ -148,7 +148,9 @@ impl Surroundings for Checker<'_, '_> {
         else {
             return SymbolLookup::Unknown;
         };
-        let (key, is_opaque) = (Key::symbol(table.region, name), table.parent.is_opaque);
+        let is_excerpt =
+            matches!(table.region, RegionId::Section(first) if self.world.document.window(first).starts_dump);
+        let (key, is_complete) = (Key::symbol(table.region, name), !table.parent.is_opaque && !is_excerpt);
         self.imports.push(key);
         // What this window exported last time stands for what it has not reached yet.
         let stored =
@@ -166,7 +168,7 @@ impl Surroundings for Checker<'_, '_> {
                 }
                 SymbolLookup::Found(info)
             }
-            None if !is_opaque => SymbolLookup::Missing,
+            None if is_complete => SymbolLookup::Missing,
             _ => SymbolLookup::Unknown,
         }
     }

@@ -257,6 +257,15 @@ impl Reader<'_> {
             return ElementsData::NotRead;
         }
         let element = ty.element().complex_part().unwrap_or(ty.element());
+        let lacks_pairs = ty.element().complex_part().is_some() && !literal.has_complex;
+        if !literal.numbers.is_empty() && (lacks_pairs || element.quantized().is_some()) {
+            let advice =
+                if lacks_pairs { "write pairs `(real, imaginary)`" } else { "give the literal its storage type" };
+            // LLVM 19 takes the others, and reads other values than are written.
+            let constraint = codes::LITERAL.error_if(lacks_pairs && is_splat);
+            self.complain(constraint, span, format!("a number cannot be of type {}: {advice}", ty.element()));
+            return ElementsData::NotRead;
+        }
         let values = literal.numbers.iter().map(|number| self.typed_value(*number, element)).collect_vec();
         match values.into_iter().collect::<Option<Vec<_>>>().filter(|_| !literal.has_complex) {
             Some(values) if is_splat => ElementsData::Splat(values[0]),
