@@ -180,3 +180,23 @@ fn the_signature_of_a_declaration_does_not_change_by_itself() {
     assert_eq!(File::checked(text).diagnostics().len(), 1);
     assert_eq!(File::checked(text).fix_all(), []);
 }
+
+const LAYER: &str = "\
+func.func @f(%x: tensor<Ax4xf32>, %w: tensor<4x5xf32>, %zero: f32) -> tensor<5xBxf32> {
+  %empty = tensor.empty() : tensor<Bx5xf32>
+  %init = linalg.fill ins(%zero : f32) outs(%empty : tensor<Bx5xf32>) -> tensor<Bx5xf32>
+  %0 = linalg.matmul ins(%x, %w : tensor<Ux4xf32>, tensor<4x5xf32>) outs(%init : tensor<Bx5xf32>) -> tensor<Bx5xf32>
+  %turned = tensor.empty() : tensor<5xBxf32>
+  %1 = linalg.transpose ins(%0 : tensor<Bx5xf32>) outs(%turned : tensor<5xBxf32>) permutation = [1, 0]
+  return %1 : tensor<5xBxf32>
+}
+";
+
+#[test]
+fn a_change_reaches_the_tensors_that_ops_write_into() {
+    let carried = LAYER.replace(['A', 'U', 'B'], "8");
+    let edited = LAYER.replace('A', "8").replace(['U', 'B'], "1");
+    assert_eq!(applied(&edited, "@f", "Carry"), (carried.clone(), vec![]));
+    let stale_outputs = LAYER.replace(['A', 'U'], "8").replace('B', "1");
+    assert_eq!(apply_edits(&stale_outputs, &File::checked(&stale_outputs).fix_all()), carried);
+}

@@ -115,7 +115,7 @@ impl File {
         let findings = self.findings().filter(is_safe).filter(is_shown);
         let (retyping, editing): (Vec<_>, Vec<_>) = findings
             .sorted_by_key(|finding| document.file_range(finding.span).start)
-            .partition(|finding| !finding.safe_retypes().is_empty());
+            .partition(|finding| finding.fixes[0].edits.is_empty());
         let edits = editing.iter().flat_map(|finding| finding.fixes[0].edits.clone()).collect_vec();
         self.text_edits(&edits, &types::most_without_conflict(&retyping, |some| self.analysis.carry(&[], some)).retypes)
     }
