@@ -220,6 +220,8 @@ const CIRCLE: &[Recipe] = &[
         $r = "Circle.reshape"($a, $r_1) : ($T, tensor<2xi32>) -> $T"#,
         |x| {
             let [rows, columns] = [0, 1].map(|axis| if x.b[axis] == 0 { x.a[axis] } else { x.b[axis] });
+            // The manual's one stated exception: an empty input whose new shape has a 0 that copies another size.
+            need(x.a[0] * x.a[1] > 0 || [rows, columns] == x.b)?;
             need(rows * columns == x.a[0] * x.a[1]).and(matrix(rows, columns))
         },
     ),
