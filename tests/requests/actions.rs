@@ -28,7 +28,7 @@ fn actions(client: &mut Client, line: usize, only: Value) -> Value {
 
 #[test]
 fn actions_are_of_the_kinds_asked_for() {
-    let mut client = showing(WRONG, json!({}));
+    let mut client = showing(WRONG, resolving());
     for (line, only, kinds) in [
         (1, json!(null), json!(["quickfix", "quickfix", "source.fixAll"])),
         (1, json!(["quickfix"]), json!(["quickfix", "quickfix"])),
@@ -42,7 +42,7 @@ fn actions_are_of_the_kinds_asked_for() {
 
 #[test]
 fn a_client_that_cannot_resolve_gets_the_edits_at_once() {
-    let offered = actions(&mut showing(WRONG, json!({})), 1, json!(null));
+    let offered = actions(&mut showing(WRONG, json!({})), 1, json!(["quickfix", "source.fixAll"]));
     let fix = json!({URI: [{"range": range(1, 40..53), "newText": "tensor<2xf32>"}]});
     let comment = json!({URI: [{"range": range(1, 0..0), "newText": "  // expected-error@+1 {{}}\n"}]});
     assert_eq!(each(&offered, "/edit/changes"), json!([fix, comment, fix]));

@@ -13,13 +13,10 @@ const COMMENT: &str = "// expected-error@+1 {{}}";
 impl File {
     /// For each line with an error that touches a range: the error, and the edit that adds the comment.
     pub fn expect_error_edits(&self, range: Range<usize>) -> Vec<(Diagnostic, TextEdit)> {
-        let is_meant = |found: &Diagnostic| {
-            found.severity == Severity::Error
-                && found.code != codes::LIMIT.code
-                && found.range.start <= range.end
-                && range.start <= found.range.end
-        };
-        let edits = self.diagnostics().into_iter().filter(is_meant).map(|error| {
+        let touched =
+            self.findings().filter(|finding| self.touches(finding.span, &range)).map(|own| self.diagnostic(own));
+        let errors = touched.filter(|found| found.severity == Severity::Error && found.code != codes::LIMIT.code);
+        let edits = errors.sorted_by_key(|error| error.range.start).map(|error| {
             let edit = self.comment_above(&error);
             (error, edit)
         });

@@ -93,13 +93,13 @@ fn syntax_words(caret: &Caret<'_>, def: &OpDef) -> Vec<Completion> {
 }
 
 fn leaves(elements: &[Element]) -> Vec<&Element> {
-    let of_element = |element| match element {
-        &Element::Optional { ref then, ref otherwise, .. } => [leaves(then), leaves(otherwise)].concat(),
+    let leaves = elements.iter().flat_map(|element| match element {
+        Element::Optional { then, otherwise, .. } => [leaves(then), leaves(otherwise)].concat(),
         Element::Clauses(clauses) => clauses.iter().flat_map(|clause| leaves(clause)).collect(),
         Element::Custom { arguments, .. } => leaves(arguments),
         leaf => vec![leaf],
-    };
-    elements.iter().flat_map(of_element).collect()
+    });
+    leaves.collect()
 }
 
 /// Whether the op's format gives an attribute a place outside the dictionary.

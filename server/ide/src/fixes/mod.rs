@@ -74,7 +74,7 @@ impl File {
         actions.collect()
     }
 
-    fn touches(&self, span: Span, range: &Range<usize>) -> bool {
+    pub(crate) fn touches(&self, span: Span, range: &Range<usize>) -> bool {
         let own = self.analysis.document().file_range(span);
         own.start <= range.end && range.start <= own.end
     }

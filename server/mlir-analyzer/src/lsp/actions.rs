@@ -13,6 +13,8 @@ use super::workspace::Document;
 pub const KINDS: [Kind; 3] = [Kind::QUICKFIX, Kind::REFACTOR_REWRITE, Kind::SOURCE_FIX_ALL];
 /// The command that a client runs after applying an action. Its argument is the action's [`Key`].
 pub const REPORT_STOPS: &str = "mlir-analyzer.reportStops";
+/// A selection may hold thousands of faults.
+const MOST_FIXES: usize = 50;
 
 /// Finds an action again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,7 +80,10 @@ impl Actions<'_> {
         let offers = self.offers(range);
         let is_wanted = |offer: &Offer| match only {
             Some(only) => only.iter().any(|wanted| covers(wanted, &offer.kind())),
-            None => !matches!(offer, Offer::FixAll) || offers.iter().any(Offer::is_safe_fix),
+            None if matches!(offer, Offer::FixAll) => {
+                self.abilities.resolves_edits && offers.iter().any(Offer::is_safe_fix)
+            }
+            None => true,
         };
         let action = |(index, offer): (usize, &Offer)| {
             let key = Key { uri: self.uri.clone(), version: self.document.version, range, index };
@@ -103,8 +108,13 @@ impl Actions<'_> {
 
     fn offers(&self, range: lsp::Range) -> Vec<Offer> {
         let (file, range) = (&self.document.file, self.document.buffer.offsets(range));
-        let changes = file.quick_fixes(range.clone()).into_iter().chain(file.refactorings(range.clone()));
-        let comments = file.expect_error_edits(range).into_iter().map(|(error, edit)| Offer::ExpectError(error, edit));
+        let changes =
+            file.quick_fixes(range.clone()).into_iter().take(MOST_FIXES).chain(file.refactorings(range.clone()));
+        let comments = file
+            .expect_error_edits(range)
+            .into_iter()
+            .take(MOST_FIXES)
+            .map(|(error, edit)| Offer::ExpectError(error, edit));
         changes.map(Offer::Change).chain(comments).chain([Offer::FixAll]).collect()
     }
 
