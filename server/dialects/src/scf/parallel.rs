@@ -88,7 +88,8 @@ fn parallel(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     cx.require(PARALLEL_BOUNDS, lower.len() == steps.len() && upper.len() == steps.len(), op.span, || {
         format!("there are {} and {} bounds for {}", lower.len(), upper.len(), counted(steps.len(), "step"))
     })?;
-    cx.require_passes(PARALLEL_RESULTS, inits, op.span, &op.results, op.name)?;
+    // The verifier only counts the initial values.
+    cx.require_passes(PARALLEL_RESULTS.error_if(inits.len() != op.results.len()), inits, op.span, &op.results, op.name);
     if let Some(step) = steps.iter().find(|step| step.int().is_below(1)) {
         return cx.fail(PARALLEL_BOUNDS, step.span, format!("the step must be positive, but is {}", step.int()));
     }
