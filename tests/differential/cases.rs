@@ -138,9 +138,13 @@ pub fn judge(example: &str, compilers: &[Compiler], dice: &mut Rng, mutants: usi
     Ok(Some(judged.collect()))
 }
 
-/// LLVM 19 does not compare the ranks of `tosa.pad`. See docs/tosa.md.
-fn is_by_design(error: &Diagnostic, compiler: &str) -> bool {
-    compiler == "mlir-opt-19" && error.code.starts_with("tosa.pad/") && error.message.contains("rank")
+/// See docs/tosa.md: LLVM 19 does not compare the ranks of a pad, and the generic form of LLVM 24 is taken for 22.
+fn is_by_design(case: &Case, error: &Diagnostic, compiler: &str) -> bool {
+    match compiler {
+        "mlir-opt-19" => error.code.starts_with("tosa.pad/") && error.message.contains("rank"),
+        "iree-opt" => error.code == "tosa/rank" && case.text.contains("\"tosa.matmul\""),
+        _ => false,
+    }
 }
 
 fn compare(case: &Case, verdict: &Verdict, compiler: &str) -> (Outcome, String) {
@@ -148,7 +152,7 @@ fn compare(case: &Case, verdict: &Verdict, compiler: &str) -> (Outcome, String) 
         (_, Verdict::Failed) => (Outcome::Undecided, String::new()),
         (Some(_), Verdict::Rejected(_)) => (Outcome::BothReject, String::new()),
         (None, Verdict::Accepted) => (Outcome::BothAccept, String::new()),
-        (Some(error), Verdict::Accepted) if is_by_design(error, compiler) => (Outcome::Stricter, String::new()),
+        (Some(error), Verdict::Accepted) if is_by_design(case, error, compiler) => (Outcome::Stricter, String::new()),
         (Some(error), Verdict::Accepted) => (Outcome::FalseError, case.shown(error)),
         (None, Verdict::Rejected(objection)) => {
             let outcome = if case.first(Severity::Warning).is_some() { Outcome::Understated } else { Outcome::Missed };
@@ -163,7 +167,7 @@ fn compare_fix([before, after]: [&Case; 2], verdicts: [&Verdict; 2]) -> (Outcome
     match verdicts {
         [_, Verdict::Accepted] => (Outcome::SoundFix, String::new()),
         // No compiler takes a text that mixes releases, whatever else is fixed in it.
-        _ if before.found.iter().flatten().any(|found| found.code == "tosa/mixed-releases") => {
+        _ if before.found.iter().chain(&after.found).flatten().any(|found| found.code == "tosa/mixed-releases") => {
             (Outcome::Undecided, String::new())
         }
         [Verdict::Accepted, Verdict::Rejected(new)] => (Outcome::HarmfulFix, new.message.clone()),

@@ -246,7 +246,9 @@ fn expand_shape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     })?;
     let target = IndexList::of(op, cx, RESULT, "output_shape", "static_output_shape")?;
     target.require_rank(cx, RESULT, declared.len(), "size")?;
-    if let Some((axis, size, own)) = contradiction(&target.literals(), declared) {
+    let given = target.literals();
+    if let Some(axis) = (0..declared.len()).find(|&axis| declared[axis].is_some() && declared[axis] != given[axis]) {
+        let (size, own) = (Dim::from(given[axis]), Dim::from(declared[axis]));
         return cx.fail(RESULT, target.span, format!("axis {axis} is {size} here, but {own} in the result"));
     }
     require_reshaped(op, cx, declared.into(), |layout| layout.expanded(declared, &groups));

@@ -180,7 +180,11 @@ impl<'a> Reader<'a> {
             return self.fault(self.since(start), format!("{element} cannot be an element type"));
         }
         let mut shaped = Shaped { container, sizes, element, scalable, encoding: None, memory_space: None };
-        while self.eat(",") {
+        // A tensor has an encoding at most, and a vector nothing.
+        let takes_more = |shaped: &Shaped| {
+            container == Container::MemRef || container == Container::Tensor && shaped.encoding.is_none()
+        };
+        while takes_more(&shaped) && self.eat(",") {
             let (start, attr) = (self.here(), self.attr()?);
             let axes = match &attr {
                 _ if container != Container::MemRef => None,
