@@ -203,6 +203,7 @@ impl Nest<'_> {
 
     /// How many steps of a loop keep a window within the input that it slides over.
     fn most_steps(&self, op: &Op<'_>, place: usize) -> Option<i64> {
+        (place < self.loops).then_some(())?;
         let slides = |index: &AffineExpr| index.contains(&|part| part.as_dim() == Some(place));
         let (input, axis, index) = self.axes(op).find(|(operand, _, index)| operand.slot == 0 && slides(index))?;
         let mut steps: Shape = (0..self.loops).map(|other| Dim::from(self.input_size(op, other)) - 1).collect();
