@@ -1,6 +1,8 @@
 //! Fixes and refactorings that reach through a file.
 
-use ide::{Action, File, WindowSize, apply_edits};
+use ide::{Action, File, Severity, WindowSize, apply_edits};
+use itertools::Itertools;
+use tests::examples::SAMPLES;
 
 fn checked(text: &str, size: WindowSize) -> File {
     let mut file = File::open_with(ide::bundled_registry(), text, size);
@@ -199,4 +201,25 @@ fn a_change_reaches_the_tensors_that_ops_write_into() {
     assert_eq!(applied(&edited, "@f", "Carry"), (carried.clone(), vec![]));
     let stale_outputs = LAYER.replace(['A', 'U'], "8").replace('B', "1");
     assert_eq!(apply_edits(&stale_outputs, &File::checked(&stale_outputs).fix_all()), carried);
+}
+
+#[test]
+fn no_action_adds_an_error_or_touches_a_comment() {
+    let errors = |file: &File| file.diagnostics().iter().filter(|found| found.severity == Severity::Error).count();
+    let comments =
+        |text: &str| text.lines().filter_map(|line| Some(line.split_once("//")?.1.to_owned())).collect::<Vec<_>>();
+    let faults = SAMPLES.iter().flat_map(|text| {
+        let file = File::checked(text);
+        let refactorings = text.match_indices(" = ").take(8).flat_map(|(at, _)| file.refactorings(at..at));
+        let actions =
+            file.quick_fixes(0..text.len()).into_iter().chain(refactorings.unique_by(|own| own.title.clone()));
+        let changes = actions.map(|action| (file.edits(&action), file.stopped_at(&action).len(), action.title));
+        let all = changes.chain([(file.fix_all(), 0, "Fix all".to_owned())]).filter(|(edits, ..)| !edits.is_empty());
+        let harmful = all.filter(|(edits, stops, _)| {
+            let fixed = apply_edits(text, edits);
+            errors(&File::checked(&fixed)) > errors(&file) + stops || comments(&fixed) != comments(text)
+        });
+        harmful.map(|(edits, _, title)| format!("{title} gives:\n{}", apply_edits(text, &edits))).collect_vec()
+    });
+    assert_eq!(faults.inspect(|fault| println!("{fault}")).count(), 0);
 }

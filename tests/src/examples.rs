@@ -48,6 +48,14 @@ pub fn all_examples() -> Vec<Example> {
     pages().iter().flat_map(|page| examples(page)).collect()
 }
 
+/// The examples of every rule, and the MLIR files under the folder `CORPUS` if that is set.
+pub static SAMPLES: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let files =
+        std::env::var_os("CORPUS").into_iter().flat_map(|folder| walkdir::WalkDir::new(folder).sort_by_file_name());
+    let texts = files.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok());
+    all_examples().iter().map(|example| example.source()).chain(texts).collect()
+});
+
 static DIAGNOSTIC: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^\s*//\s*(\^+ )?(error|warning|hint)\[([^\]]+)\](?:: (.*))?$").unwrap());
 static OTHER: LazyLock<Regex> =

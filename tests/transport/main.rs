@@ -137,3 +137,23 @@ fn a_lit_test_is_read_by_its_delimiters() {
     let ids: Vec<_> = std::iter::from_fn(|| read_message(&mut rest)).map(|mut answer| answer["id"].take()).collect();
     assert_eq!((ids, output.status.code()), (vec![json!(0), json!(1)], Some(0)));
 }
+
+#[test]
+fn long_work_shows_progress() {
+    let mut client = Client::start(&mut program(), json!({"window": {"workDoneProgress": true}})).0;
+    let has_answered = |message: &Value| message["params"]["uri"] == URI;
+    // The model grows until it is long work for this machine.
+    let asked = (12..20).find_map(|power| {
+        client.open(URI, &models::flat(1 << power));
+        let first =
+            client.next(|message| has_answered(message) || message["method"] == "window/workDoneProgress/create");
+        Some(first).filter(|first| !has_answered(first))
+    });
+    let asked = asked.unwrap();
+    client.write(&framed(&json!({"jsonrpc": "2.0", "id": asked["id"], "result": null}).to_string()));
+    let mut step =
+        || client.next(|message| message["params"]["token"] == asked["params"]["token"])["params"]["value"].take();
+    assert_eq!(step()["title"], "Checking model.mlir");
+    let percentages: Vec<_> = std::iter::repeat_with(step).map_while(|step| step["percentage"].as_u64()).collect();
+    assert!(percentages.is_sorted() && percentages.last() <= Some(&100), "{percentages:?}");
+}
