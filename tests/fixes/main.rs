@@ -183,6 +183,16 @@ fn the_signature_of_a_declaration_does_not_change_by_itself() {
     assert_eq!(File::checked(text).fix_all(), []);
 }
 
+#[test]
+fn a_size_that_cannot_be_met_is_not_hidden_by_itself() {
+    let text = "func.func @f(%x: tensor<?xf32>) {
+  %0 = tensor.concat dim(0) %x, %x : (tensor<?xf32>, tensor<?xf32>) -> tensor<7xf32>
+  return
+}";
+    assert_eq!(titles(text, "tensor<7xf32>"), ["Change the type of %0 to tensor<?xf32>"]);
+    assert_eq!(File::checked(text).fix_all(), []);
+}
+
 const LAYER: &str = "\
 func.func @f(%x: tensor<Ax4xf32>, %w: tensor<4x5xf32>, %zero: f32) -> tensor<5xBxf32> {
   %empty = tensor.empty() : tensor<Bx5xf32>

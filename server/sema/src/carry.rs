@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use syntax::{Span, WindowId};
 
 use crate::read::Overlay;
-use crate::{Analysis, Finding, Inferred, Op, Safety, codes};
+use crate::{Analysis, Finding, Inferred, Op, Safety, Severity, codes};
 
 #[derive(Default)]
 pub struct Carried {
@@ -25,7 +25,7 @@ pub(crate) struct Follow {
     /// The windows to read again.
     pub touched: Vec<WindowId>,
     /// Findings that were there before, and are none of this change's business.
-    old_findings: FxHashSet<(&'static str, Span)>,
+    old_findings: FxHashSet<Identity>,
     /// The symbols of the sizes that the change has made dynamic.
     opened: Vec<Symbol>,
 }
@@ -33,7 +33,7 @@ pub(crate) struct Follow {
 impl Follow {
     /// Takes on the changes that fix new findings, as far as `is_wanted` says. Returns their spans.
     pub fn adopt(&mut self, findings: &[Finding], is_wanted: impl Fn(Span) -> bool) -> Vec<Span> {
-        let is_new = |finding: &&Finding| !self.old_findings.contains(&(finding.code, finding.span));
+        let is_new = |finding: &&Finding| !self.old_findings.contains(&finding.identity());
         let retypes: Vec<_> = findings.iter().filter(is_new).flat_map(Finding::safe_retypes).collect();
         retypes
             .into_iter()
@@ -87,7 +87,14 @@ impl Follow {
     }
 }
 
+/// A warning that turns into an error is another finding.
+type Identity = (&'static str, Span, Severity);
+
 impl Finding {
+    fn identity(&self) -> Identity {
+        (self.code, self.span, self.severity)
+    }
+
     /// What its preferred fix changes, if that is safe and changes only types.
     pub fn safe_retypes(&self) -> &[(Span, Type)] {
         let fix = self.fixes.first().filter(|fix| fix.safety == Safety::Safe && fix.edits.is_empty());
@@ -103,7 +110,7 @@ impl Finding {
 impl Analysis {
     /// Takes on the safe fixes that change an operand where it is defined. Returns whether there were any.
     fn follow_backwards(&self, trial: &Analysis, follow: &mut Follow) -> bool {
-        let new = trial.findings().filter(|finding| !follow.old_findings.contains(&(finding.code, finding.span)));
+        let new = trial.findings().filter(|finding| !follow.old_findings.contains(&finding.identity()));
         let fixes = new.filter_map(|finding| finding.fixes.first()).filter(|fix| fix.safety == Safety::Safe);
         let retypes: Vec<_> = fixes.filter_map(|fix| self.sources_of(&fix.redefine)).flatten().collect();
         for (span, ty) in retypes {
@@ -124,16 +131,15 @@ impl Analysis {
             .filter(|finding| overlay.contains_key(&finding.span))
             .filter_map(Finding::stale_value)
             .collect();
-        let mended: FxHashSet<_> = mended.iter().map(|finding| (finding.code, finding.span)).collect();
+        let mended: FxHashSet<_> = mended.iter().map(|finding| finding.identity()).collect();
         let (joined, old): (Vec<_>, Vec<_>) = self.findings().partition(|finding| {
-            mended.contains(&(finding.code, finding.span))
-                || finding.stale_value().is_some_and(|span| values.contains(&span))
+            mended.contains(&finding.identity()) || finding.stale_value().is_some_and(|span| values.contains(&span))
         });
         let spans = overlay.keys().copied().chain(joined.iter().map(|finding| finding.span));
         let mut follow = Follow {
             touched: spans.map(|span| span.window).collect(),
             overlay,
-            old_findings: old.iter().map(|finding| (finding.code, finding.span)).collect(),
+            old_findings: old.iter().map(|finding| finding.identity()).collect(),
             opened: Vec::new(),
         };
         let mut trial = self.clone();
@@ -141,7 +147,7 @@ impl Analysis {
         while self.follow_backwards(&trial, &mut follow) {
             trial.settle(&mut follow);
         }
-        let is_new = |finding: &&Finding| !follow.old_findings.contains(&(finding.code, finding.span));
+        let is_new = |finding: &&Finding| !follow.old_findings.contains(&finding.identity());
         let conflicts = trial.findings().filter(is_new).cloned().collect();
         Carried { retypes: follow.overlay.into_iter().collect(), conflicts }
     }

@@ -3,7 +3,7 @@ use syntax::Span;
 
 use crate::{Measure, Op, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
     /// The compiler accepts it, but it is provably wrong.
     Warning,

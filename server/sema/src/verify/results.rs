@@ -76,6 +76,8 @@ struct Clash {
     severity: Severity,
     axis: Option<usize>,
     reason: String,
+    /// Of the change of type. Writing `?` for a size that cannot be met hides the fault.
+    safety: Safety,
 }
 
 impl Cx<'_> {
@@ -188,7 +190,9 @@ impl Cx<'_> {
     }
 
     fn clash(&mut self, claim: &Claim, result: &Value, inferred: &Inferred) -> Option<Clash> {
-        let whole = |reason: String| Some(Clash { severity: claim.constraint.severity, axis: None, reason });
+        let whole = |reason: String| {
+            Some(Clash { severity: claim.constraint.severity, axis: None, reason, safety: Safety::Safe })
+        };
         if let Some(element) = claim.element.as_ref().filter(|element| element.differs(result.element())) {
             let is_shaped = result.ty.shaped().is_some() && inferred.ty.shaped().is_some();
             return whole(if is_shaped {
@@ -218,7 +222,8 @@ impl Cx<'_> {
                     };
                     let is_error = is_verified(&axis) && (is_exact || sizes[axis].is_some());
                     let severity = if is_error { claim.constraint.severity } else { Severity::Warning };
-                    return Some(Clash { severity, axis: (axes.len() == 1).then_some(axis), reason });
+                    let safety = if !is_exact && shape[axis].is_symbolic() { Safety::Suggestion } else { Safety::Safe };
+                    return Some(Clash { severity, axis: (axes.len() == 1).then_some(axis), reason, safety });
                 }
             }
             (Some(_), None) if is_exact && result.ty.shaped().is_some() => {
@@ -296,7 +301,7 @@ fn clash_finding(wrong: Vec<(&Value, &Claim, Clash, Type)>) -> Option<Finding> {
     };
     // Where the text leaves a size open, the second fix does too.
     for (retypes, safety) in
-        [retypes(false), retypes(true)].into_iter().flatten().dedup().zip([Safety::Safe, Safety::Suggestion])
+        [retypes(false), retypes(true)].into_iter().flatten().dedup().zip([clash.safety, Safety::Suggestion])
     {
         let title = match retypes.as_slice() {
             [(_, ty)] => format!("Change the type of {result} to {ty}"),
