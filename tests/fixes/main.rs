@@ -193,6 +193,12 @@ fn a_size_that_cannot_be_met_is_not_hidden_by_itself() {
     assert_eq!(File::checked(text).fix_all(), []);
 }
 
+#[test]
+fn a_long_selection_gets_the_fixes_of_its_first_faults() {
+    let text: String = (0..100).map(|index| format!("%c{index} = arith.constant 1 : f32\n")).collect();
+    assert_eq!(File::checked(&text).quick_fixes(0..text.len()).len(), 32);
+}
+
 const LAYER: &str = "\
 func.func @f(%x: tensor<Ax4xf32>, %w: tensor<4x5xf32>, %zero: f32) -> tensor<5xBxf32> {
   %empty = tensor.empty() : tensor<Bx5xf32>

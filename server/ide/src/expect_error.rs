@@ -5,6 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use sema::codes;
 
+use crate::fixes::MOST_IN_A_MENU;
 use crate::{Diagnostic, File, Severity, TextEdit};
 
 /// The empty braces match any message: the compiler's words are not ours.
@@ -13,8 +14,7 @@ const COMMENT: &str = "// expected-error@+1 {{}}";
 impl File {
     /// For each line with an error that touches a range: the error, and the edit that adds the comment.
     pub fn expect_error_edits(&self, range: Range<usize>) -> Vec<(Diagnostic, TextEdit)> {
-        let touched =
-            self.findings().filter(|finding| self.touches(finding.span, &range)).map(|own| self.diagnostic(own));
+        let touched = self.findings_at(range).take(MOST_IN_A_MENU).map(|own| self.diagnostic(own));
         let errors = touched.filter(|found| found.severity == Severity::Error && found.code != codes::LIMIT.code);
         let edits = errors.sorted_by_key(|error| error.range.start).map(|error| {
             let edit = self.comment_above(&error);

@@ -13,6 +13,9 @@ use sema::{Carried, Finding, Fix, Safety, Span};
 
 use crate::{Diagnostic, File, Severity};
 
+/// A fix may take a trial on the whole file, and an editor asks for those of whatever is selected.
+pub(crate) const MOST_IN_A_MENU: usize = 32;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TextEdit {
     pub range: Range<usize>,
@@ -49,20 +52,22 @@ pub fn apply_edits(text: &str, edits: &[TextEdit]) -> String {
 }
 
 impl File {
-    /// The fixes of the diagnostics that touch a range.
+    /// The fixes of the first diagnostics that touch a range.
     pub fn quick_fixes(&self, range: Range<usize>) -> Vec<Action> {
-        self.fixes_where(range, |fix| self.can_apply(fix))
+        self.fixes_of(self.findings_at(range).take(MOST_IN_A_MENU), |fix| self.can_apply(fix))
     }
 
     /// Those quick fixes that need no trial on the whole file, so that listing all of a file's stays cheap.
     pub fn plain_fixes(&self, range: Range<usize>) -> Vec<Action> {
-        self.fixes_where(range, |fix| fix.constant.is_none() && fix.redefine.is_empty())
+        self.fixes_of(self.findings_at(range), |fix| fix.constant.is_none() && fix.redefine.is_empty())
     }
 
-    fn fixes_where(&self, range: Range<usize>, is_offered: impl Fn(&Fix) -> bool) -> Vec<Action> {
-        let document = self.analysis.document();
-        let findings = self.findings().filter(|finding| self.touches(finding.span, &range));
-        let actions = findings.sorted_by_key(|finding| document.file_range(finding.span).start).flat_map(|finding| {
+    fn fixes_of<'a>(
+        &self,
+        findings: impl Iterator<Item = &'a Finding>,
+        is_offered: impl Fn(&Fix) -> bool,
+    ) -> Vec<Action> {
+        let actions = findings.flat_map(|finding| {
             finding.fixes.iter().filter(|fix| is_offered(fix)).enumerate().map(|(index, fix)| Action {
                 title: fix.title.clone(),
                 safety: fix.safety,
@@ -74,9 +79,11 @@ impl File {
         actions.collect()
     }
 
-    pub(crate) fn touches(&self, span: Span, range: &Range<usize>) -> bool {
-        let own = self.analysis.document().file_range(span);
-        own.start <= range.end && range.start <= own.end
+    /// Those that touch a range, in the order of the text.
+    pub(crate) fn findings_at(&self, range: Range<usize>) -> impl Iterator<Item = &Finding> {
+        let placed = self.findings().map(|finding| (self.analysis.document().file_range(finding.span), finding));
+        let touching = placed.filter(|(own, _)| own.start <= range.end && range.start <= own.end);
+        touching.sorted_by_key(|(own, _)| own.start).map(|(_, finding)| finding)
     }
 
     fn can_apply(&self, fix: &Fix) -> bool {
