@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -11,10 +11,10 @@ use tower_lsp::lsp_types as lsp;
 use super::outbox::Outbox;
 use super::workspace::{Document, Workspace};
 
-/// How long checking runs before it looks for new jobs.
-const SLICE: Duration = Duration::from_millis(10);
+/// How long checking runs, unless a job comes, before it reports progress. Each pause drops what was read ahead.
+const SLICE: Duration = Duration::from_millis(250);
 /// How long a question gives checking to end, before it is answered from what is known.
-const BUDGET: Duration = Duration::from_millis(50);
+const BUDGET: Duration = Duration::from_millis(20);
 /// How often an idle worker looks whether settings have changed.
 const POLL: Duration = Duration::from_millis(500);
 
@@ -27,17 +27,24 @@ pub struct Worker {
 
 impl Worker {
     pub fn spawn(outbox: Outbox) -> Worker {
-        let (sender, jobs) = mpsc::channel::<Job>();
+        let (sender, mut jobs) = mpsc::channel::<Job>();
         std::thread::spawn(move || {
             let mut workspace = Workspace::new(outbox);
-            let mut has_work = false;
+            let (mut has_work, mut arrived) = (false, None);
             loop {
-                match jobs.recv_timeout(if has_work { Duration::ZERO } else { POLL }) {
+                match arrived.take().map_or_else(|| jobs.recv_timeout(if has_work { Duration::ZERO } else { POLL }), Ok)
+                {
                     Ok(job) => {
                         survive(|| job(&mut workspace));
                         has_work = true;
                     }
-                    Err(_) if has_work => has_work = workspace.check_for(SLICE),
+                    Err(_) if has_work => {
+                        let (start, jobs, arrived) = (Instant::now(), &mut jobs, &mut arrived);
+                        has_work = workspace.check_while(&mut move || {
+                            *arrived = jobs.try_recv().ok();
+                            arrived.is_none() && start.elapsed() < SLICE
+                        });
+                    }
                     Err(mpsc::RecvTimeoutError::Timeout) => {
                         has_work = survive(|| workspace.follow_settings()).is_some()
                     }
@@ -69,7 +76,8 @@ impl Worker {
     ) -> Result<Option<T>> {
         self.ask_workspace(move |workspace| {
             let document = workspace.documents.get_mut(&uri)?;
-            document.check_for(BUDGET);
+            let start = Instant::now();
+            document.check_while(&mut || start.elapsed() < BUDGET);
             question(&uri, document)
         })
         .await

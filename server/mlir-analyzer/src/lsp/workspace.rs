@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use tower_lsp::lsp_types as lsp;
 
@@ -39,9 +39,8 @@ pub struct Workspace {
 
 impl Document {
     /// Returns whether nothing is left to check.
-    pub fn check_for(&mut self, time: Duration) -> bool {
-        let start = Instant::now();
-        self.guarded(|Document { file, .. }| file.advance(&mut || start.elapsed() < time)).unwrap_or(true)
+    pub fn check_while(&mut self, goes_on: &mut (dyn FnMut() -> bool + Send)) -> bool {
+        self.guarded(|Document { file, .. }| file.advance(goes_on)).unwrap_or(true)
     }
 
     pub fn when_checked(&mut self, question: Question) {
@@ -150,10 +149,10 @@ impl Workspace {
     }
 
     /// Works on the document that was edited last. Returns whether there was anything to do.
-    pub fn check_for(&mut self, time: Duration) -> bool {
+    pub fn check_while(&mut self, goes_on: &mut (dyn FnMut() -> bool + Send)) -> bool {
         let unpublished = self.documents.iter_mut().filter(|(_, document)| !document.is_published);
         let Some((uri, document)) = unpublished.max_by_key(|(_, document)| document.touched) else { return false };
-        if !document.check_for(time) {
+        if !document.check_while(goes_on) {
             let (uri, shown) = (uri.clone(), document.progress.take());
             let progress = shown.or_else(|| self.progress(&uri));
             self.documents.entry(uri).and_modify(|document| {
