@@ -23,7 +23,7 @@ fn constant(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     if ty.element().int_width().is_none() || result.element().is_float() {
         cx.result_element(RESULT_ELEMENT.warning(), 0, ty.element());
     }
-    if ty.element_count() != result.ty.element_count() {
+    if ty.rank() == result.ty.rank() || ty.element_count() != result.ty.element_count() {
         cx.result_shape(RESULT_SHAPE.warning(), 0, ty.shape()?);
     }
     Some(())

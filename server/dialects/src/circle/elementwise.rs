@@ -2,7 +2,7 @@
 
 use ir::{Dim, Shape, Signedness};
 use itertools::Itertools;
-use sema::{Behaviour, Cx, Op, Value};
+use sema::{Behaviour, Cx, Op, Value, codes};
 
 use super::elements::{self, SAME_ELEMENT};
 use super::{AXIS, BROADCAST, NHWC, OPERAND_SHAPE, RESULT_SHAPE, UNSUPPORTED};
@@ -86,6 +86,10 @@ fn broadcast(op: &Op<'_>, cx: &mut Cx<'_>, most_rank: usize) -> Option<Shape> {
 
 /// For ops whose operands may have two element types.
 fn mixed(op: &Op<'_>, cx: &mut Cx<'_>, most_rank: usize) -> Option<Shape> {
+    // The table demands attributes only of the generic form.
+    if let Some(missing) = op.def()?.attributes.first().filter(|_| op.attrs.is_empty()) {
+        cx.report(codes::MISSING_ATTRIBUTE, op.span, format!("{} needs the attribute `{}`", op.name, missing.name));
+    }
     let [lhs, rhs] = op.operands.first_chunk()?;
     if lhs.element() == rhs.element() {
         elements::keep(op, cx, false, lhs);

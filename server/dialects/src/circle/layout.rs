@@ -5,7 +5,7 @@ use sema::{Behaviour, Cx, Op};
 
 use super::{AXIS, BROADCAST, OPERAND_SHAPE, OPERAND_VALUE, RESULT_SHAPE, change, elements, once_static, per_axis};
 use crate::shared::contents::{self, Contents, fill};
-use crate::shared::operands::{named_shape, naturals, require_indices, unknown_sizes};
+use crate::shared::operands::{named_shape, naturals, require_indices, require_size, unknown_sizes};
 use crate::shared::{axes, reverse};
 
 pub(super) fn install(dialect: &mut Behaviour) {
@@ -69,11 +69,17 @@ fn gather(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     elements::keep(op, cx, true, params);
     let mut shape = named_shape(params)?;
     let axis = axes::wrapped_axis(cx, AXIS.warning(), op.int("axis")?, shape.len(), op.attr_span("axis"), "`axis`")?;
-    // The converter makes no batches, and their rule is not documented.
-    (op.int("batch_dims")? == 0).then_some(())?;
+    let (picked, stated) = (named_shape(indices)?, op.int("batch_dims")?);
+    let batches = usize::try_from(if stated < 0 { stated + picked.len() as i64 } else { stated }).ok();
+    let batches = batches.filter(|batches| *batches <= axis.min(picked.len()))?;
+    // Batch axes are shared as in TensorFlow Lite. A result may also have the rank of ONE's rule, which knows none.
+    (batches == 0 || op.result()?.ty.rank() != Some(shape.len() - 1 + picked.len())).then_some(())?;
+    for (batch, size) in shape.iter_mut().enumerate().take(batches) {
+        *size = require_size(cx, OPERAND_SHAPE.warning(), indices, batch, size)?;
+    }
     shape.remove(axis);
-    shape.insert_many(axis, named_shape(indices)?);
+    shape.insert_many(axis, picked.into_iter().skip(batches));
     cx.result_shape(RESULT_SHAPE.warning(), 0, &shape);
-    require_indices(cx, OPERAND_VALUE.warning(), params, indices, axis..axis + 1)?;
+    require_indices(cx, OPERAND_VALUE.warning(), params, indices, axis..axis + 1).filter(|_| batches == 0)?;
     contents::pick(cx, &shape, params, indices, axis)
 }

@@ -1,6 +1,7 @@
 //! Ops that cut a part out of a tensor.
 
 use ir::{Dim, Shape};
+use itertools::Itertools;
 use sema::{Behaviour, Cx, Op, Value};
 
 use super::{OPERAND_SHAPE, RESULT_SHAPE, change, elements, once_static, per_axis};
@@ -61,10 +62,39 @@ struct Masks {
     begin: i64,
     end: i64,
     shrink: i64,
+    ellipsis: i64,
+    new_axis: i64,
 }
 
-fn has_bit(mask: i64, axis: usize) -> bool {
-    axis < 32 && mask >> axis & 1 == 1
+/// What makes an axis of a strided slice.
+enum Source {
+    Whole { axis: usize },
+    Cut { axis: usize, entry: usize },
+    New,
+}
+
+/// Pairs the entries of the lists with the axes of the input, as TensorFlow Lite does. An ellipsis stands for the axes
+/// that no entry takes; without one, these are the last.
+fn sources(masks: &Masks, entries: usize, rank: usize) -> Option<Vec<Source>> {
+    let ellipsis = (0..entries).filter(|entry| has_bit(masks.ellipsis, *entry)).at_most_one().ok()?;
+    let cuts = (0..entries).filter(|entry| !has_bit(masks.ellipsis | masks.new_axis, *entry)).count();
+    let (untaken, mut axes, mut sources) = (rank.checked_sub(cuts)?, 0..rank, Vec::new());
+    for entry in 0..entries {
+        if ellipsis == Some(entry) {
+            sources.extend(axes.by_ref().take(untaken).map(|axis| Source::Whole { axis }));
+        } else if has_bit(masks.new_axis, entry) {
+            sources.push(Source::New);
+        } else {
+            let axis = axes.next()?;
+            sources.extend((!has_bit(masks.shrink, entry)).then_some(Source::Cut { axis, entry }));
+        }
+    }
+    sources.extend(axes.map(|axis| Source::Whole { axis }));
+    Some(sources)
+}
+
+fn has_bit(mask: i64, entry: usize) -> bool {
+    entry < 32 && mask >> entry & 1 == 1
 }
 
 fn require_lists(op: &Op<'_>, cx: &mut Cx<'_>, input: &Value, lists: &[Value]) -> Option<()> {
@@ -82,13 +112,13 @@ fn require_lists(op: &Op<'_>, cx: &mut Cx<'_>, input: &Value, lists: &[Value]) -
     lists.iter().try_for_each(|list| require_size(cx, OPERAND_SHAPE.warning(), list, 0, &count).map(drop))
 }
 
-fn strided_length(op: &Op<'_>, masks: &Masks, axis: usize, [start, end]: [&Dim; 2], stride: i64) -> Dim {
+fn strided_length(op: &Op<'_>, masks: &Masks, [axis, entry]: [usize; 2], [start, end]: [&Dim; 2], stride: i64) -> Dim {
     let whole = op.operands[0].dim(axis);
     let far = Dim::from(stride.signum() * i64::MAX);
-    let start = if has_bit(masks.begin, axis) { -far.clone() } else { start.clone() };
-    let length = clamped_length(&whole, &start, if has_bit(masks.end, axis) { &far } else { end }, stride);
+    let start = if has_bit(masks.begin, entry) { -far.clone() } else { start.clone() };
+    let length = clamped_length(&whole, &start, if has_bit(masks.end, entry) { &far } else { end }, stride);
     // Until it is canonicalized, an end of 0 may mean the end of the axis.
-    if masks.begin | masks.end | masks.shrink != 0 || !end.is(0) || stride < 0 {
+    if masks.begin | masks.end | masks.shrink | masks.ellipsis | masks.new_axis != 0 || !end.is(0) || stride < 0 {
         return length;
     }
     whole.value().map_or(Dim::UNKNOWN, |_| either(op, axis, clamped_length(&whole, &start, &far, stride), length))
@@ -102,18 +132,24 @@ fn strided_slice(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     cx.require(BOUNDS.warning(), !steps.iter().any(|step| step.is(0)), strides.span, || {
         format!("{strides} holds a stride of 0")
     })?;
-    // The converter sets neither, and their rules are not documented.
-    (op.int("ellipsis_mask")? | op.int("new_axis_mask")? == 0).then_some(())?;
-    let masks = Masks { begin: op.int("begin_mask")?, end: op.int("end_mask")?, shrink: op.int("shrink_axis_mask")? };
+    let masks = Masks {
+        begin: op.int("begin_mask")?,
+        end: op.int("end_mask")?,
+        shrink: op.int("shrink_axis_mask")?,
+        ellipsis: op.int("ellipsis_mask")?,
+        new_axis: op.int("new_axis_mask")?,
+    };
     let (starts, ends) = (begin.ints()?, end.ints()?);
-    let size = |axis: usize| match starts.get(axis).zip(ends.get(axis)).zip(steps.get(axis)) {
-        None => Some(input.dim(axis).named("input")),
-        Some(_) if has_bit(masks.shrink, axis) => None,
-        Some(((start, end), step)) => {
-            Some(step.value().map_or(Dim::UNKNOWN, |step| strided_length(op, &masks, axis, [start, end], step)))
+    let size = |source| match source {
+        Source::Whole { axis } => Some(input.dim(axis).named("input")),
+        Source::New => Some(Dim::from(1).named("new axis")),
+        Source::Cut { axis, entry } => {
+            let bounds = [starts.get(entry)?, ends.get(entry)?];
+            let length = |step| strided_length(op, &masks, [axis, entry], bounds, step);
+            Some(steps.get(entry)?.value().map_or(Dim::UNKNOWN, length))
         }
     };
-    let shape: Shape = (0..input.rank()?).filter_map(size).collect();
+    let shape: Shape = sources(&masks, steps.len(), input.rank()?)?.into_iter().map(size).collect::<Option<_>>()?;
     cx.result_shape(RESULT_SHAPE.warning(), 0, &shape);
     // Models take sizes out of a shape this way.
     let (values, [step]) = (Contents::known(input).filter(|_| input.rank() == Some(1))?.values, steps.as_slice())
@@ -122,6 +158,6 @@ fn strided_slice(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     };
     let start = if has_bit(masks.begin, 0) { 0 } else { starts.first()?.value()? };
     let first = usize::try_from(if start < 0 { (start + values.len() as i64).max(0) } else { start }).ok()?;
-    step.is(1).then_some(())?;
+    (step.is(1) && masks.ellipsis | masks.new_axis == 0).then_some(())?;
     fill(cx, 0, &shape, |position| values.get(first.checked_add(position.first().copied().unwrap_or(0))?).cloned())
 }
