@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use ir::{Attr, Dim, Shape, Type};
+use ir::{Attr, Dim, Shape, Symbol, SymbolKind, Type};
 use sema::{Behaviour, Constraint, Cx, Facts, Guard, Op, Region, Value, counted};
 
 use super::operands::{given, named, optional_result};
@@ -109,11 +109,14 @@ fn assume(argument: &mut Value, shape: Option<Shape>) {
     }
 }
 
-/// As in onnx-mlir, an unranked argument starts from the shape of its initial value. A `?` may change, and stays open.
+/// As in onnx-mlir, an unranked argument has the rank of its initial value. Its sizes may change, and stay open.
 fn enter_loop(op: &Op<'_>, _: usize, args: &mut [Value]) -> Option<Attr> {
     for (index, (argument, initial)) in args.iter_mut().zip(&op.operands).enumerate() {
         if argument.ty.rank().is_none() {
-            assume(argument, if index < 2 { Some(Shape::new()) } else { initial.shape() });
+            let rank = if index < 2 { Some(0) } else { initial.rank() };
+            let open = |rank| (0..rank).map(|axis| argument.symbol(SymbolKind::Axis(axis as _))).collect();
+            let shape = rank.map(open);
+            assume(argument, shape);
         }
     }
     None
@@ -128,6 +131,15 @@ fn require_kind(cx: &mut Cx<'_>, value: &Value, like: &Value) -> Option<()> {
     })
 }
 
+/// The open sizes of a carried argument that the body leaves at their first value.
+fn kept_sizes<'v>(first: &'v Value, argument: &'v Value, next: &'v Value) -> impl Iterator<Item = (Symbol, Dim)> + 'v {
+    (0..argument.rank().unwrap_or(0)).filter_map(|axis| {
+        let (start, before, after) = (first.dim(axis), argument.dim(axis), next.dim(axis));
+        let is_kept = after == before || after.same(&start) == Some(true);
+        Some((before.as_symbol().filter(|_| is_kept)?.clone(), start))
+    })
+}
+
 fn repeat(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let initial = op.operands_of("v_initial");
     cx.require(REGION.warning(), op.results.len() >= initial.len(), op.span, || {
@@ -138,26 +150,24 @@ fn repeat(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let carried = || initial.iter().zip(args.iter().skip(2)).zip(next);
     // Otherwise what is known of the body holds only for its first run.
     let is_steady = carried().all(|((_, argument), next)| {
-        argument.ty.rank().is_some() || argument.rank().is_none() || argument.shape() == next.shape()
+        argument.ty.rank().is_some() || argument.rank().is_none() || argument.rank() == next.rank()
     });
+    let kept: Vec<_> = carried().flat_map(|((first, argument), next)| kept_sizes(first, argument, next)).collect();
+    let first_size = |symbol: &Symbol| kept.iter().find(|(own, _)| own == symbol).map(|(_, size)| size.clone());
+    let in_every_run = |value: &Value| {
+        Some(value.shape().filter(|_| is_steady)?.iter().map(|size| size.substitute(first_size)).collect::<Shape>())
+    };
     for (index, ((first, argument), next)) in carried().enumerate() {
         require_kind(cx, argument, first)?;
         require_kind(cx, next, argument)?;
-        // An axis that the body leaves alone keeps its first size.
-        let last = next.shape().filter(|_| is_steady).map(|shape| {
-            let size = |(axis, size): (usize, &Dim)| {
-                if size.is_symbolic() && *size == argument.dim(axis) { first.dim(axis) } else { size.clone() }
-            };
-            shape.iter().enumerate().map(size).collect::<Shape>()
-        });
+        let last = in_every_run(next);
         let shape = first.shape().zip(last).and_then(|(first, last)| common(&first, &last));
         optional_result(op, cx, index, shape.as_deref(), tensor_element(next));
     }
     let is_counted = given(op, "cond").is_none() && yielded.first()?.int().value().is_some_and(|flag| flag != 0);
     let runs = given(op, "M").filter(|_| is_counted).map(|count| count.int().max(0)).unwrap_or_default().named("runs");
     for (index, value) in collected.iter().enumerate() {
-        let shape =
-            value.shape().filter(|_| is_steady).map(|shape| [runs.clone()].into_iter().chain(shape).collect::<Shape>());
+        let shape = in_every_run(value).map(|shape| [runs.clone()].into_iter().chain(shape).collect::<Shape>());
         optional_result(op, cx, initial.len() + index, shape.as_deref(), tensor_element(value));
     }
     named(op, &["M", "cond"]).try_for_each(|value| require_single(cx, value))
