@@ -4,8 +4,8 @@ use ir::{Dim, Shape};
 use sema::{Behaviour, Cx, Op, Value};
 
 use super::elements::{self, ELEMENT};
-use super::ranks;
 use super::releases::is_current;
+use super::{has_ranked_result, ranks};
 
 sema::constraints! {
     /// The height and the width are powers of two, and the real and imaginary inputs have one shape.
@@ -45,8 +45,10 @@ fn transform(op: &Op<'_>, cx: &mut Cx<'_>, width_of_result: fn(Dim) -> Dim) -> O
     shape.iter_mut().for_each(|size| *size = size.named("input"));
     let width = width_of_result(shape.pop()?);
     shape.push(width);
+    // The verifier of the real transform looks at the first result only.
+    let is_verified = is_current && (op.name == "tosa.fft2d" || has_ranked_result(op));
     for index in 0..op.results.len() {
-        cx.result_shape(RESULT_SHAPE.error_if(is_current), index, &shape).axis_names(&["N", "H", "W"]);
+        cx.result_shape(RESULT_SHAPE.error_if(is_verified), index, &shape).axis_names(&["N", "H", "W"]);
     }
     let [real, imaginary] = op.results.first_chunk()?;
     let is_open = shape.iter().any(|size| size.value().is_none());

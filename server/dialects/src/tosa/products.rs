@@ -5,7 +5,7 @@ use sema::{Behaviour, Cx, Op, Value};
 
 use super::elements::{self, ELEMENT, stored};
 use super::ranks;
-use super::releases::is_newest;
+use super::releases::{CURRENT, is_newest};
 use crate::shared::operands::{ANY_RANK, rank_within, unknown_sizes};
 
 sema::constraints! {
@@ -21,8 +21,18 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["matmul_t"], |op, cx| matmul(op, cx, true));
 }
 
+/// The generic forms of LLVM 22 and 24 are alike. Unless the settings name a release, operands and a result that agree
+/// on another rank than 3 tell them apart.
+fn is_printed_by_newest(op: &Op<'_>, cx: &mut Cx<'_>) -> bool {
+    let highest = || op.operands.iter().take(2).filter_map(|value| value.ty.rank()).max();
+    let rank = op.result().and_then(|result| result.ty.rank()).filter(|rank| op.is_generic && *rank != 3);
+    rank.is_some_and(|rank| highest() == Some(rank))
+        && op.release == Some(CURRENT)
+        && cx.section_release().is_some_and(|(_, voter)| voter.is_some())
+}
+
 fn matmul(op: &Op<'_>, cx: &mut Cx<'_>, is_transposed: bool) -> Option<()> {
-    let ([a, b], is_newest) = (op.operands.first_chunk()?, is_newest(cx));
+    let ([a, b], is_newest) = (op.operands.first_chunk()?, is_newest(cx) || is_printed_by_newest(op, cx));
     let ranks = if is_newest { 2..=ANY_RANK } else { 3..=3 };
     [a, b].into_iter().try_for_each(|value| rank_within(cx, ranks::RANK, value, ranks.clone()))?;
     if !is_newest {

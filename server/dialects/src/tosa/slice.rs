@@ -37,12 +37,13 @@ fn slice(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         Shape::from_elem(Dim::UNKNOWN, rank)
     });
     cx.result_shape(RESULT_SHAPE.error_if(is_current && is_ranked), 0, shape).unverified_axes(0..rank).or_fix(fix());
-    Some(())
+    let axis = starts.values.iter().position(|start| start.is(-1)).filter(|_| !cx.has_findings())?;
+    starts.fail(cx, BOUNDS, format!("the slice of axis {axis} starts at -1, but TOSA does not count from the end"))
 }
 
 fn length(cx: &mut Cx<'_>, input: &Value, axis: usize, starts: &List<'_>, sizes: &List<'_>) -> Option<Dim> {
     let (whole, size) = (input.dim(axis), sizes.values.get(axis)?);
-    // As elsewhere in TOSA, -1 stands for a number that is not known.
+    // Shape inference takes -1 for a number that is not known.
     let start = starts.values.get(axis).filter(|start| !start.is(-1)).cloned().unwrap_or_default();
     if size.is(0) || size.is_below(-1) {
         return sizes.fail(
