@@ -83,6 +83,43 @@ func.func @f(%x: tensor<8x4xf32>, %y: tensor<2x4xf32>) {
 }
 
 #[test]
+fn broadcasts_and_filled_tensors_keep_up_with_an_argument() {
+    let text = "\
+func.func @f(%x: tensor<Bx4xf32>, %bias: tensor<4xf32>) -> tensor<Bx7xf32> {
+  %row = stablehlo.broadcast_in_dim %bias, dims = [1] : (tensor<4xf32>) -> tensor<1x4xf32>
+  %rows = stablehlo.broadcast_in_dim %row, dims = [0, 1] : (tensor<1x4xf32>) -> tensor<Bx4xf32>
+  %0 = stablehlo.add %x, %rows : tensor<Bx4xf32>
+  %counts = stablehlo.iota dim = 1 : tensor<Bx4xi32>
+  %limits = stablehlo.convert %counts : (tensor<Bx4xi32>) -> tensor<Bx4xf32>
+  %1 = stablehlo.minimum %limits, %0 : tensor<Bx4xf32>
+  %ones = stablehlo.constant dense<1.0> : tensor<Bx3xf32>
+  %2 = stablehlo.concatenate %ones, %1, dim = 1 : (tensor<Bx3xf32>, tensor<Bx4xf32>) -> tensor<Bx7xf32>
+  return %2 : tensor<Bx7xf32>
+}
+";
+    for old in ["1", "4"] {
+        let edited = text.replacen('B', "8", 1).replace('B', old);
+        assert_eq!(applied(&edited, "@f", "Carry"), (text.replace('B', "8"), vec![]));
+    }
+}
+
+#[test]
+fn weights_and_other_arguments_keep_their_sizes() {
+    let text = "\
+func.func @f(%x: tensor<8xf32>, %y: tensor<2xf32>) {
+  %weights = stablehlo.constant dense<[1.0, 2.0]> : tensor<2xf32>
+  %minus = stablehlo.negate %y : tensor<2xf32>
+  %0 = stablehlo.add %x, %weights : tensor<2xf32>
+  %1 = stablehlo.add %x, %minus : tensor<2xf32>
+  return
+}
+";
+    let (fixed, stops) = applied(text, "@f", "Carry");
+    assert!(fixed.lines().take(3).eq(text.lines().take(3)), "{fixed}");
+    assert_eq!(stops, [4, 5]);
+}
+
+#[test]
 fn carrying_passes_through_regions() {
     let text = "\
 func.func @f(%x: tensor<Nxf32>, %i: index, %c: i1) -> tensor<Mxf32> {

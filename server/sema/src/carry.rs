@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use syntax::{Span, WindowId};
 
 use crate::read::Overlay;
+use crate::resize::Resizer;
 use crate::{Analysis, Finding, Inferred, Op, Safety, Severity, codes};
 
 #[derive(Default)]
@@ -40,6 +41,21 @@ impl Follow {
             .filter(|(span, ty)| is_wanted(*span) && self.set(*span, ty))
             .map(|(span, _)| *span)
             .collect()
+    }
+
+    /// Takes on the sizes that let other operands keep up with changed ones. Returns whether there were any.
+    fn resize(&mut self, trial: &Analysis, resizer: &mut Resizer<'_>) -> bool {
+        for finding in trial.findings() {
+            if self.old_findings.contains(&finding.identity()) {
+                continue;
+            }
+            for (span, ty) in resizer.retypes(finding, &self.overlay) {
+                if self.set(span, &ty) {
+                    self.touched.push(span.window);
+                }
+            }
+        }
+        !self.touched.is_empty()
     }
 
     /// Each type changes once, so carrying ends.
@@ -124,6 +140,15 @@ impl Analysis {
     /// All that must change if these written types do, and if the `mended` findings get their safe fixes.
     /// The file must be fully checked.
     pub fn carry(&self, retypes: &[(Span, Type)], mended: &[&Finding]) -> Carried {
+        self.carry_with(retypes, mended, None)
+    }
+
+    /// As [`Self::carry`], but broadcasts and filled tensors take on the new sizes too.
+    pub fn carry_and_resize(&self, retypes: &[(Span, Type)], mended: &[&Finding]) -> Carried {
+        self.carry_with(retypes, mended, Some(Resizer::new(self)))
+    }
+
+    fn carry_with(&self, retypes: &[(Span, Type)], mended: &[&Finding], mut resizer: Option<Resizer<'_>>) -> Carried {
         let overlay: Overlay = retypes.iter().cloned().collect();
         // Correcting one stale use of a value corrects the others too.
         let values: FxHashSet<_> = self
@@ -144,7 +169,9 @@ impl Analysis {
         };
         let mut trial = self.clone();
         trial.settle(&mut follow);
-        while self.follow_backwards(&trial, &mut follow) {
+        while self.follow_backwards(&trial, &mut follow)
+            || resizer.as_mut().is_some_and(|resizer| follow.resize(&trial, resizer))
+        {
             trial.settle(&mut follow);
         }
         let is_new = |finding: &&Finding| !follow.old_findings.contains(&finding.identity());

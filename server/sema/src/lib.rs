@@ -18,6 +18,7 @@ mod op;
 mod read;
 mod registry;
 mod releases;
+mod resize;
 mod sources;
 mod spelling;
 mod store;

@@ -18,6 +18,7 @@ type Syntax = fn(&mut Reader<'_>) -> Read<()>;
 type Directive = fn(&mut Reader<'_>, &[Element]) -> Read<()>;
 type RegionHook = fn(&Op<'_>, usize, &mut [Value]) -> Option<Attr>;
 type GuardOf = fn(&Op<'_>, usize) -> Guard;
+type Stretch = fn(&Op<'_>, &[ir::Size]) -> Option<ir::Sizes>;
 type Fault<T> = fn(&T) -> Option<(Constraint, String)>;
 pub(crate) type Cast = fn(&Value, &Type) -> Option<String>;
 pub(crate) type ReleaseOf = fn(&Op<'_>) -> Option<u32>;
@@ -49,6 +50,7 @@ pub struct OpEntry {
     pub(crate) region_hook: Option<RegionHook>,
     pub(crate) lender: Option<Box<Lender>>,
     pub(crate) guard: Option<GuardOf>,
+    pub(crate) stretch: Option<Stretch>,
 }
 
 /// A dialect, loaded.
@@ -95,6 +97,11 @@ impl Behaviour {
 
     pub fn rule(&mut self, names: &[&str], rule: Rule) {
         self.each(names, |entry| entry.rule = Some(rule));
+    }
+
+    /// For ops whose result type alone chooses some sizes: the sizes that the operand needs for a result of these.
+    pub fn stretch(&mut self, names: &[&str], operand_sizes: Stretch) {
+        self.each(names, |entry| entry.stretch = Some(operand_sizes));
     }
 
     /// Runs for every op of the dialect, after its own rule.

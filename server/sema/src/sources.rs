@@ -18,7 +18,7 @@ fn is_refinement(new: &Type, old: &Type) -> bool {
 }
 
 /// Such as `tensor.empty`, whose result may have any type.
-fn is_made_anew(op: &Op<'_>) -> bool {
+pub(crate) fn is_made_anew(op: &Op<'_>) -> bool {
     let is_known = op.state == OpState::Read && op.def().is_some_and(|def| !def.has(Trait::ConstantLike));
     is_known && op.operands.iter().all(|operand| operand.ty.is_index())
 }

@@ -1,6 +1,6 @@
 //! Ops that repeat a tensor along new or unit axes.
 
-use ir::{Dim, Shape};
+use ir::{Dim, Shape, Size, Sizes};
 use sema::{Behaviour, Constraint, Cx, Op, Value};
 
 use super::codes::numbered;
@@ -38,6 +38,7 @@ pub(super) fn install(dialect: &mut Behaviour) {
     declare(dialect);
     dialect.rule(&["broadcast"], leading);
     dialect.rule(&["broadcast_in_dim"], in_dim);
+    dialect.stretch(&["broadcast_in_dim"], operand_sizes);
     dialect.rule(&["dynamic_broadcast_in_dim"], dynamic_in_dim);
 }
 
@@ -108,6 +109,16 @@ fn in_dim(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     }
     cx.result_shape(SIZES.of(op), 0, shape);
     repeat_contents(op, cx)
+}
+
+/// An axis of size 1 fits any result.
+fn operand_sizes(op: &Op<'_>, result: &[Size]) -> Option<Sizes> {
+    let (own, dims) = (op.operands.first()?.ty.sizes()?, List::of(op, "broadcast_dimensions")?);
+    let size = |(own, axis): (&Size, &i64)| match own {
+        Some(1) => Some(*own),
+        _ => result.get(usize::try_from(*axis).ok()?).copied(),
+    };
+    own.iter().zip(&dims.values).map(size).collect()
 }
 
 fn dynamic_in_dim(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

@@ -90,9 +90,9 @@ impl File {
         let redefines_cleanly = || {
             let retypes = self.analysis.sources_of(&fix.redefine);
             let changes = |(span, ty): &(Span, Type)| self.analysis.type_at(*span).as_ref() != Some(ty);
-            retypes
-                .filter(|retypes| retypes.iter().any(changes))
-                .is_some_and(|retypes| self.carry_to_callers(retypes, &[]).conflicts.is_empty())
+            retypes.filter(|retypes| retypes.iter().any(changes)).is_some_and(|retypes| {
+                self.carry_to_callers(retypes, |retypes| self.analysis.carry(retypes, &[])).conflicts.is_empty()
+            })
         };
         fix.constant.as_ref().is_none_or(|change| self.constant_edits(change).is_some())
             && (fix.redefine.is_empty() || redefines_cleanly())
@@ -129,9 +129,10 @@ impl File {
 
     fn carried(&self, plan: &Plan) -> Carried {
         match plan {
-            Plan::Fix(fix) if !fix.redefine.is_empty() => {
-                self.carry_to_callers(self.analysis.sources_of(&fix.redefine).unwrap_or_default(), &[])
-            }
+            Plan::Fix(fix) if !fix.redefine.is_empty() => self
+                .carry_to_callers(self.analysis.sources_of(&fix.redefine).unwrap_or_default(), |retypes| {
+                    self.analysis.carry(retypes, &[])
+                }),
             Plan::Fix(fix) if fix.retypes.is_empty() => Carried::default(),
             Plan::Fix(fix) => self.analysis.carry(&fix.retypes, &[]),
             Plan::Arguments(arguments) => self.carry_arguments(arguments),

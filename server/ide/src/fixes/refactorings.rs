@@ -83,6 +83,7 @@ impl File {
     }
 
     pub(super) fn carry_arguments(&self, arguments: &[(Span, Type)]) -> Carried {
-        self.carry_to_callers(arguments.to_vec(), &self.findings_against(arguments))
+        let mended = self.findings_against(arguments);
+        self.carry_to_callers(arguments.to_vec(), |retypes| self.analysis.carry_and_resize(retypes, &mended))
     }
 }

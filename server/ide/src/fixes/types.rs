@@ -32,9 +32,13 @@ pub(super) fn is_call_against(finding: &Finding, types: &[(Span, Type)]) -> bool
 
 impl File {
     /// Where a change reaches the arguments of a function, changes what its callers pass too.
-    pub(super) fn carry_to_callers(&self, mut retypes: Vec<(Span, Type)>, mended: &[&Finding]) -> Carried {
+    pub(super) fn carry_to_callers(
+        &self,
+        mut retypes: Vec<(Span, Type)>,
+        carry: impl Fn(&[(Span, Type)]) -> Carried,
+    ) -> Carried {
         loop {
-            let carried = self.analysis.carry(&retypes, mended);
+            let carried = carry(&retypes);
             let calls = carried.conflicts.iter().filter(|finding| is_call_against(finding, &retypes));
             let sources =
                 calls.flat_map(|call| &call.fixes).filter_map(|fix| self.analysis.sources_of(&fix.redefine)).flatten();
