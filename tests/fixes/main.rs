@@ -104,6 +104,31 @@ func.func @f(%x: tensor<Bx4xf32>, %bias: tensor<4xf32>) -> tensor<Bx7xf32> {
 }
 
 #[test]
+fn a_reshape_follows_an_axis_that_it_keeps_or_merges() {
+    let text = "\
+func.func @f(%x: tensor<Bx6xf32>) -> tensor<Mx3xf32> {
+  %0 = stablehlo.reshape %x : (tensor<Bx6xf32>) -> tensor<Bx2x3xf32>
+  %1 = stablehlo.reshape %0 : (tensor<Bx2x3xf32>) -> tensor<Mx3xf32>
+  return %1 : tensor<Mx3xf32>
+}
+";
+    let edited = text.replacen('B', "8", 1).replace('B', "1").replace('M', "2");
+    assert_eq!(applied(&edited, "@f", "Carry"), (text.replace('B', "8").replace('M', "16"), vec![]));
+}
+
+#[test]
+fn carrying_stops_at_a_slice_that_no_longer_takes_a_whole_axis() {
+    let text = "\
+func.func @f(%x: tensor<8x4xf32>) {
+  %0 = stablehlo.slice %x [0:1, 0:4] : (tensor<2x4xf32>) -> tensor<1x4xf32>
+  %1 = stablehlo.slice %x [0:2, 1:3] : (tensor<2x4xf32>) -> tensor<2x2xf32>
+  return
+}
+";
+    assert_eq!(applied(text, "@f", "Carry"), (text.replace("(tensor<2x4", "(tensor<8x4"), vec![3]));
+}
+
+#[test]
 fn weights_and_other_arguments_keep_their_sizes() {
     let text = "\
 func.func @f(%x: tensor<8xf32>, %y: tensor<2xf32>) {

@@ -175,7 +175,11 @@ impl Analysis {
             trial.settle(&mut follow);
         }
         let is_new = |finding: &&Finding| !follow.old_findings.contains(&finding.identity());
-        let conflicts = trial.findings().filter(is_new).cloned().collect();
+        let mut conflicts: Vec<_> = trial.findings().filter(is_new).cloned().collect();
+        if let Some(resizer) = &mut resizer {
+            conflicts.extend(resizer.silent_stops(&follow.overlay));
+            conflicts.sort_by_key(|stop| (self.document().position(stop.span.window), stop.span.start));
+        }
         Carried { retypes: follow.overlay.into_iter().collect(), conflicts }
     }
 }
