@@ -1,14 +1,14 @@
 //! Measures the server on generated models, and prints a Markdown table. Memory is read from Linux's `/proc`.
 
+mod editor;
 mod requests;
-mod session;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use clap::Parser;
-use session::{Session, median};
+use editor::{Editor, median};
 use tests::models;
 
 const OWN: &str = env!("CARGO_BIN_EXE_mlir-analyzer");
@@ -36,11 +36,11 @@ type Figures = Vec<(&'static str, f64)>;
 type Scenario = fn(&str, &str) -> Figures;
 
 fn typing(server: &str, text: &str) -> Figures {
-    let (mut session, opening) = Session::open(server, text);
-    let peak = session.megabytes("VmHWM");
+    let (mut editor, opening) = Editor::open(server, text);
+    let peak = editor.megabytes("VmHWM");
     let (line, column) = models::spare_digit(text);
-    let keys = ["5", "4", "6", "4", "7"].map(|digit| session.edit(line, column..column + 1, digit, digit != "4"));
-    let new_lines = [(); 3].map(|()| session.edit(1, 0..0, "\n", true));
+    let keys = ["5", "4", "6", "4", "7"].map(|digit| editor.edit(line, column..column + 1, digit, digit != "4"));
+    let new_lines = [(); 3].map(|()| editor.edit(1, 0..0, "\n", true));
     vec![
         ("open, ms", opening),
         ("peak memory, MB", peak),
@@ -50,36 +50,36 @@ fn typing(server: &str, text: &str) -> Figures {
 }
 
 fn unclosed_brace(server: &str, text: &str) -> Figures {
-    let mut session = Session::open(server, text).0;
+    let mut editor = Editor::open(server, text).0;
     let opener = "  scf.execute_region {";
-    session.edit(1, 0..0, "\n", false);
-    let times = [(); 3].map(|()| [session.edit(1, 0..0, opener, true), session.edit(1, 0..opener.len(), "", false)]);
+    editor.edit(1, 0..0, "\n", false);
+    let times = [(); 3].map(|()| [editor.edit(1, 0..0, opener, true), editor.edit(1, 0..opener.len(), "", false)]);
     vec![("unclosed brace at the top, ms", median(times.map(|[typed, _]| typed)))]
 }
 
 fn ripple(server: &str, text: &str) -> Figures {
-    let mut session = Session::open(server, text).0;
+    let mut editor = Editor::open(server, text).0;
     let column = text.lines().nth(1).unwrap().find('2').unwrap();
-    let keys = ["3", "2", "5"].map(|digit| session.edit(1, column..column + 1, digit, digit != "2"));
-    session.send_edit(1, column..column + 1, "2");
-    vec![("key that changes every op, ms", median(keys)), ("hover meanwhile, ms", session.hover(2, 3))]
+    let keys = ["3", "2", "5"].map(|digit| editor.edit(1, column..column + 1, digit, digit != "2"));
+    editor.send_edit(1, column..column + 1, "2");
+    vec![("key that changes every op, ms", median(keys)), ("hover meanwhile, ms", editor.hover(2, 3))]
 }
 
 fn endurance(server: &str, text: &str) -> Figures {
-    let mut session = Session::open(server, text).0;
+    let mut editor = Editor::open(server, text).0;
     let (line, column) = models::spare_digit(text);
     let mut after_edits = |count: usize| {
         for size in (5..).take(count / 2).map(|size: usize| size.to_string()) {
-            session.edit(line, column..column + 1, &size, true);
-            session.edit(line, column..column + size.len(), "4", false);
+            editor.edit(line, column..column + 1, &size, true);
+            editor.edit(line, column..column + size.len(), "4", false);
         }
-        session.megabytes("VmRSS")
+        editor.megabytes("VmRSS")
     };
     let mut figures =
         vec![("memory after 100 edits, MB", after_edits(100)), ("after 10,000 more, MB", after_edits(10_000))];
     for (name, count) in [("after closing and opening 5 times, MB", 5), ("after 15 more times, MB", 15)] {
-        (0..count).for_each(|_| session.reopen(text));
-        figures.push((name, session.megabytes("VmRSS")));
+        (0..count).for_each(|_| editor.reopen(text));
+        figures.push((name, editor.megabytes("VmRSS")));
     }
     figures
 }

@@ -5,10 +5,10 @@ use tests::client::{position, range};
 use tests::models;
 
 use crate::Figures;
-use crate::session::{Session, median};
+use crate::editor::{Editor, median};
 
 pub fn each(server: &str, text: &str) -> Figures {
-    let mut session = Session::open(server, text).0;
+    let mut editor = Editor::open(server, text).0;
     let line = models::spare_digit(text).0 - 1;
     let after = |lead: &str| position(line, text.lines().nth(line).unwrap().find(lead).unwrap() + lead.len());
     let at = |lead: &str| json!({"position": after(lead), "context": null});
@@ -38,6 +38,6 @@ pub fn each(server: &str, text: &str) -> Figures {
         ("shape flow, ms", "mlir-analyzer/shapeFlow", at("tosa.")),
     ];
     requests
-        .map(|(figure, method, params)| (figure, median([(); 3].map(|()| session.ask(method, params.clone())))))
+        .map(|(figure, method, params)| (figure, median([(); 3].map(|()| editor.ask(method, params.clone())))))
         .into()
 }

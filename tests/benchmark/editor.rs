@@ -9,7 +9,7 @@ use tests::client::{Client, range};
 
 const URI: &str = "file:///model.mlir";
 
-pub struct Session(Client);
+pub struct Editor(Client);
 
 pub fn median<const N: usize>(mut times: [f64; N]) -> f64 {
     times.sort_by(f64::total_cmp);
@@ -22,15 +22,15 @@ fn milliseconds(work: impl FnOnce()) -> f64 {
     1000.0 * start.elapsed().as_secs_f64()
 }
 
-impl Session {
-    pub fn open(server: &str, text: &str) -> (Session, f64) {
-        let mut session = Session(Client::start(Command::new(server).stderr(Stdio::null()), json!({})).0);
-        let message = session.0.opening(URI, text);
+impl Editor {
+    pub fn open(server: &str, text: &str) -> (Editor, f64) {
+        let mut editor = Editor(Client::start(Command::new(server).stderr(Stdio::null()), json!({})).0);
+        let message = editor.0.opening(URI, text);
         let time = milliseconds(|| {
-            session.0.write(&message);
-            session.await_verdict(false);
+            editor.0.write(&message);
+            editor.await_verdict(false);
         });
-        (session, time)
+        (editor, time)
     }
 
     pub fn reopen(&mut self, text: &str) {
