@@ -51,7 +51,9 @@ fn install(dialect: &mut Behaviour) {
 
 fn constant(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let value = op.attr("value")?;
-    cx.result_type(CONSTANT, 0, value.ty()?);
+    // The verifier compares sizes and elements only, so the value may be a vector.
+    let ty = value.ty()?;
+    cx.result_type(CONSTANT, 0, &Type::tensor(ty.sizes()?.iter().copied(), ty.element().clone()));
     cx.result_constant(0, value);
     Some(())
 }

@@ -63,5 +63,9 @@ pub fn complex(part: &Type) -> Type {
 /// The `stablehlo.convert` that gives a value another element type.
 pub fn cast(value: &Value, ty: &Type) -> Option<String> {
     let is_plain = |ty: &Type| ty.rank().is_some() && ty.element().quantized().is_none() && !is_opaque(ty.element());
-    (is_plain(&value.ty) && is_plain(ty)).then(|| format!("stablehlo.convert {value} : ({}) -> {ty}", value.ty))
+    let is_admitted = |ty: &Type| {
+        let has_odd_width = ty.element().int_width().is_some_and(|width| !width.is_power_of_two() || width > 64);
+        is_plain(ty) && !has_odd_width && ty.element().signedness() != Some(ir::Signedness::Signed)
+    };
+    (is_admitted(&value.ty) && is_admitted(ty)).then(|| format!("stablehlo.convert {value} : ({}) -> {ty}", value.ty))
 }
