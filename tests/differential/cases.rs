@@ -29,7 +29,7 @@ pub enum Outcome {
     Stricter,
     SoundFix,
 
-    /// The compiler crashed, or the fixed text has another error beside the one that was fixed.
+    /// The compiler gave no clear verdict, or the fixed text has another error beside the one that was fixed.
     Undecided,
 }
 
@@ -120,9 +120,10 @@ pub fn judge(example: &str, compilers: &[Compiler], dice: &mut Rng, mutants: usi
             verdicts[at] = verdict;
         }
     }
-    for text in others.iter().flat_map(|(_, printed)| printed) {
-        cases.push(Case::new(text.clone(), None));
-        verdicts.push(Verdict::Accepted);
+    // A compiler may print a text that it cannot read back.
+    for (other, printed) in others {
+        cases.extend(printed.iter().map(|text| Case::new(text.clone(), None)));
+        verdicts.extend(other.judge(&printed.iter().map(String::as_str).collect_vec())?);
     }
     let judged = cases.iter().zip(&verdicts).map(|(case, verdict)| {
         let (outcome, reason) = match &case.fix {

@@ -20,7 +20,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 pub enum Verdict {
     Accepted,
     Rejected(Objection),
-    /// It crashed or hung.
+    /// It crashed or hung, or reported an error and went on.
     Failed,
 }
 
@@ -126,7 +126,11 @@ fn verdicts(texts: &[&str], output: &str, errors: &str) -> Vec<Verdict> {
         let lines = separator_line..separator_line + 1 + text.lines().count();
         separator_line = lines.end;
         let error = errors.iter().find(|(line, _)| lines.contains(line)).map(|(_, objection)| objection.clone());
-        if printed.trim().is_empty() { Verdict::Rejected(error.unwrap_or_default()) } else { Verdict::Accepted }
+        match (printed.trim().is_empty(), error) {
+            (true, error) => Verdict::Rejected(error.unwrap_or_default()),
+            (false, None) => Verdict::Accepted,
+            (false, Some(_)) => Verdict::Failed,
+        }
     };
     texts.iter().zip(output.split(SEPARATOR)).map(verdict).collect()
 }

@@ -103,6 +103,16 @@ pub(super) fn check(op: &Op<'_>, cx: &mut Cx<'_>, function: &str, layout: &Layou
         _ if function.starts_with("pooling_") => inputs.get(..1)?,
         _ => inputs,
     };
+    let is_vector = |input: &&Value| input.ty.container() == Some(ir::Container::Vector);
+    if let Some(vector) =
+        computed.iter().find(is_vector).filter(|_| class(element).is_some_and(|own| own != Class::Other))
+    {
+        return cx.fail(
+            ELEMENT,
+            vector.at(),
+            format!("{vector} is a vector and so one element, but {output} holds {element}"),
+        );
+    }
     // A complex number is built by several ops, and the body of a contraction has room for one.
     let is_contraction =
         matches!(layout, Layout::Letters(_) | Layout::Given { .. }) && !function.starts_with("quantized");
