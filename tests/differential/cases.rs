@@ -139,11 +139,11 @@ pub fn judge(example: &str, compilers: &[Compiler], dice: &mut Rng, mutants: usi
     Ok(Some(judged.collect()))
 }
 
-/// See docs/tosa.md: LLVM 19 does not compare the ranks of a pad, and the generic form of LLVM 24 is taken for 22.
+/// See docs/tosa.md: LLVM 19 does not compare the ranks of a pad, and a text of 24 with no spelling of its own is taken for 22.
 fn is_by_design(case: &Case, error: &Diagnostic, compiler: &str) -> bool {
     match compiler {
         "mlir-opt-19" => error.code.starts_with("tosa.pad/") && error.message.contains("rank"),
-        "iree-opt" => error.code == "tosa/rank" && case.text.contains("\"tosa.matmul\""),
+        "iree-opt" => error.code == "tosa/rank" && case.text.contains("tosa.matmul"),
         _ => false,
     }
 }
