@@ -58,6 +58,19 @@ fn the_end_of_a_function_follows_its_head() {
 }
 
 #[test]
+fn a_new_line_is_checked_without_the_functions_behind_it() {
+    let mut text: String = (0..40).map(|index| models::flat(16).replace("@main", &format!("@f{index}"))).collect();
+    let (mut file, mut batches) = (checked(&text, WindowSize(1000)), 0);
+    text.insert(0, '\n');
+    file.edit(0..0, "\n", &text.as_str());
+    file.advance(&mut || {
+        batches += 1;
+        true
+    });
+    assert!(batches <= 3, "{batches}");
+}
+
+#[test]
 fn edited_weights_equal_fresh_ones() {
     let (digits, list) = ("0000803F".repeat(2100), "1.0, ".repeat(3999));
     let text = format!(

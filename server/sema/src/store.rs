@@ -218,7 +218,8 @@ impl Store {
             let redefiners = self.definers.get(&first.key).into_iter().flatten().filter(is_later);
             stale.extend(self.readers(first.key).iter().filter(sees_it).chain(redefiners).filter(is_affected));
         }
-        for (region, _) in old.logs.iter().chain(&new.logs) {
+        let is_changed = |log: &&(RegionId, Vec<Event>)| !(old.logs.contains(log) && new.logs.contains(log));
+        for (region, _) in old.logs.iter().chain(&new.logs).filter(is_changed) {
             stale.extend(self.readers(Key::log(*region)).iter().filter(is_later));
         }
         old.votes != new.votes

@@ -17,7 +17,7 @@ use crate::{Exit, Finding, Guard, Op, OpState, Region, Successor, Value, codes, 
 /// The label of a block, unless it is the entry block.
 pub(super) type BlockName = Option<Arc<SmolStr>>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Event {
     /// The entry block comes first. Its label may be empty.
     Block {
