@@ -318,3 +318,10 @@ func.func @f(%x: tensor<2xf32>) -> tensor<2xE> {
     };
     assert_eq!(["i32", "si32", "i24"].map(offers_cast), [true, false, false]);
 }
+
+#[test]
+fn a_name_with_another_number_is_no_slip() {
+    let text = "func.func @f(%arg0: f32) {\n  %0 = math.exp %arg1 : f32\n  return\n}\n";
+    assert_eq!(titles(text, "%arg1"), [""; 0]);
+    assert_eq!(titles(&text.replace("%arg1", "%agr0"), "%agr0"), ["Change to %arg0"]);
+}

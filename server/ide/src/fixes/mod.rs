@@ -1,6 +1,7 @@
 //! Fixes and refactorings, and their text edits.
 
 mod constants;
+mod names;
 mod refactorings;
 mod spelling;
 mod types;
@@ -54,26 +55,31 @@ pub fn apply_edits(text: &str, edits: &[TextEdit]) -> String {
 impl File {
     /// The fixes of the first diagnostics that touch a range.
     pub fn quick_fixes(&self, range: Range<usize>) -> Vec<Action> {
-        self.fixes_of(self.findings_at(range).take(MOST_IN_A_MENU), |fix| self.can_apply(fix))
+        let fixes = |finding: &Finding| {
+            let own = finding.fixes.iter().filter(|fix| self.can_apply(fix)).cloned();
+            own.chain(self.name_fix(finding)).collect()
+        };
+        self.fixes_of(self.findings_at(range).take(MOST_IN_A_MENU), fixes)
     }
 
     /// Those quick fixes that need no trial on the whole file, so that listing all of a file's stays cheap.
     pub fn plain_fixes(&self, range: Range<usize>) -> Vec<Action> {
-        self.fixes_of(self.findings_at(range), |fix| fix.constant.is_none() && fix.redefine.is_empty())
+        let is_plain = |fix: &&Fix| fix.constant.is_none() && fix.redefine.is_empty();
+        self.fixes_of(self.findings_at(range), |finding| finding.fixes.iter().filter(is_plain).cloned().collect())
     }
 
     fn fixes_of<'a>(
         &self,
         findings: impl Iterator<Item = &'a Finding>,
-        is_offered: impl Fn(&Fix) -> bool,
+        offered: impl Fn(&Finding) -> Vec<Fix>,
     ) -> Vec<Action> {
         let actions = findings.flat_map(|finding| {
-            finding.fixes.iter().filter(|fix| is_offered(fix)).enumerate().map(|(index, fix)| Action {
+            offered(finding).into_iter().enumerate().map(|(index, fix)| Action {
                 title: fix.title.clone(),
                 safety: fix.safety,
                 is_preferred: index == 0,
                 diagnostic: Some(self.diagnostic(finding)),
-                plan: Plan::Fix(fix.clone()),
+                plan: Plan::Fix(fix),
             })
         });
         actions.collect()
