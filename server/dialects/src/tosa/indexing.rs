@@ -1,5 +1,6 @@
 //! Ops that look elements up by index.
 
+use itertools::Itertools;
 use sema::{Behaviour, Cx, Op, Value};
 
 use super::elements::{self, Domain, stored};
@@ -48,6 +49,13 @@ fn check_indices(cx: &mut Cx<'_>, values: &Value, indices: &Value) -> Option<()>
     )
 }
 
+/// Each batch has `count` indices.
+fn require_distinct(cx: &mut Cx<'_>, indices: &Value, count: &ir::Dim) -> Option<()> {
+    let (all, count) = (indices.const_ints()?, usize::try_from(count.value()?).ok().filter(|count| *count > 0)?);
+    let twice = all.chunks(count).find_map(|batch| batch.iter().duplicates().next())?;
+    cx.fail(INDEX.warning(), indices.span, format!("{indices} holds {twice} twice in one batch"))
+}
+
 fn gather(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let ([values, indices], is_current) = (op.operands.first_chunk()?, is_current(cx));
     ranks::require(cx, 3, [values])?;
@@ -94,6 +102,9 @@ fn scatter(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         format!("there are {writes} indices, but axis 1 of {values} has only {rows} places")
     })?;
     check_indices(cx, values, indices);
+    if is_current && !cx.has_findings() {
+        require_distinct(cx, indices, &writes);
+    }
     cx.result_shape(RESULT_SHAPE.error_if(is_current), 0, [batch, rows, channels]).axis_names(&["N", "K", "C"]);
     Some(())
 }
