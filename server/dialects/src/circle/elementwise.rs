@@ -9,7 +9,7 @@ use super::{AXIS, BROADCAST, NHWC, OPERAND_SHAPE, RESULT_SHAPE, UNSUPPORTED};
 use crate::arith::integers;
 use crate::shared::axes;
 use crate::shared::contents::{Contents, fill, has_contents};
-use crate::shared::operands::{named_shape, require_shape, require_size};
+use crate::shared::operands::{broadcast_up_to, named_shape, require_shape, require_size};
 
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["cos", "exp", "log", "logical_not", "neg", "sin", "sqrt"], |op, cx| unary(op, cx, true, false));
@@ -73,7 +73,7 @@ fn instance_norm(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 /// The runtime broadcasts up to `most_rank`.
 fn broadcast(op: &Op<'_>, cx: &mut Cx<'_>, most_rank: usize) -> Option<Shape> {
-    let shape = cx.broadcast(BROADCAST, &op.operands)?;
+    let shape = broadcast_up_to(cx, BROADCAST, &op.operands, op.result()?.ty.rank())?;
     cx.result_shape(RESULT_SHAPE, 0, &shape);
     let is_beyond = shape.len() > most_rank
         && op.operands.iter().all(|operand| operand.ty.has_static_shape())

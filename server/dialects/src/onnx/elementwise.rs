@@ -10,7 +10,7 @@ use super::operands::{
 use super::{ATTRIBUTE, AXIS, BROADCAST, ELEMENT_TYPES, OPERAND_SHAPE, RESULT_ELEMENT, RESULT_SHAPE, UNSUPPORTED};
 use crate::shared::axes::wrapped_axis;
 use crate::shared::contents::{Contents, fill, has_contents, pass_on};
-use crate::shared::operands::{ANY_RANK, named_shape, rank_within};
+use crate::shared::operands::{ANY_RANK, broadcast_up_to, named_shape, rank_within};
 
 #[rustfmt::skip]
 const UNARY: &[&str] = &[
@@ -92,8 +92,8 @@ fn broadcast(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<Shape> {
         return keeps_shape(cx, op.operands.first()?).and(None);
     }
     let is_verified = !matches!(op.name, "onnx.Mod" | "onnx.Pow");
-    let shape =
-        cx.broadcast(if is_verified { once_ranked(op, BROADCAST) } else { BROADCAST.warning() }, &op.operands)?;
+    let constraint = if is_verified { once_ranked(op, BROADCAST) } else { BROADCAST.warning() };
+    let shape = broadcast_up_to(cx, constraint, &op.operands, op.result()?.ty.rank())?;
     cx.result_shape(RESULT_SHAPE, 0, &shape);
     Some(shape)
 }

@@ -103,3 +103,20 @@ pub fn require_indices(
     }
     Some(())
 }
+
+/// The shape to which operands broadcast. One of unknown rank may stretch each 1, and add leading axes up to `rank`.
+pub fn broadcast_up_to(
+    cx: &mut Cx<'_>,
+    constraint: Constraint,
+    operands: &[Value],
+    rank: Option<usize>,
+) -> Option<Shape> {
+    let shape = cx.broadcast(constraint, operands.iter().filter(|value| value.rank().is_some()))?;
+    if operands.iter().all(|value| value.rank().is_some()) {
+        return Some(shape);
+    }
+    operands.iter().find_map(Value::rank)?;
+    let leading = rank?.saturating_sub(shape.len());
+    let sizes = shape.into_iter().map(|size| if size.differs(1) { size } else { Dim::UNKNOWN });
+    Some(std::iter::repeat_n(Dim::UNKNOWN, leading).chain(sizes).collect())
+}

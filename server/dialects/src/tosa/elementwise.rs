@@ -1,11 +1,12 @@
 //! Ops that work element by element.
 
-use ir::{Attr, Dim, Shape, Signedness, Type};
+use ir::{Attr, Shape, Signedness, Type};
 use sema::{Behaviour, Cx, Op, Value};
 
 use super::elements::{self, Domain, ELEMENT, RESULT_ELEMENT, stored};
 use super::ranks;
 use super::releases::{is_current, is_newest};
+use crate::shared::operands::broadcast_up_to;
 
 sema::constraints! {
     /// On each axis, the sizes of the operands are equal or 1.
@@ -66,15 +67,8 @@ fn broadcast_shape(op: &Op<'_>, operands: &[Value], cx: &mut Cx<'_>) -> Option<S
     if is_current {
         ranks::require_equal(op, operands, cx)?;
     }
-    let shape = cx.broadcast(BROADCAST, operands.iter().filter(|value| value.rank().is_some()))?;
-    if operands.iter().all(|value| value.rank().is_some()) {
-        return Some(shape);
-    }
-    // An operand of unknown rank may stretch each 1, and in LLVM 19 add leading axes.
-    operands.iter().find_map(Value::rank)?;
-    let leading = if is_current { 0 } else { op.result()?.ty.rank()?.saturating_sub(shape.len()) };
-    let sizes = shape.into_iter().map(|size| if size.differs(1) { size } else { Dim::UNKNOWN });
-    Some(std::iter::repeat_n(Dim::UNKNOWN, leading).chain(sizes).collect())
+    // Only in LLVM 19 may an operand add leading axes.
+    broadcast_up_to(cx, BROADCAST, operands, if is_current { Some(0) } else { op.result()?.ty.rank() })
 }
 
 fn broadcast(op: &Op<'_>, operands: &[Value], cx: &mut Cx<'_>) -> Option<()> {
