@@ -124,12 +124,17 @@ impl Client {
         self.counter
     }
 
+    /// The message that makes one change, for a caller that times only the server.
+    pub fn changing(&mut self, uri: &str, change: Value) -> Vec<u8> {
+        self.counter += 1;
+        let document = json!({"uri": uri, "version": self.counter});
+        notification("textDocument/didChange", json!({"textDocument": document, "contentChanges": [change]}))
+    }
+
     /// Returns the version.
     pub fn change(&mut self, uri: &str, range: Value, text: &str) -> i64 {
-        self.counter += 1;
-        let (document, changes) =
-            (json!({"uri": uri, "version": self.counter}), [json!({"range": range, "text": text})]);
-        self.tell("textDocument/didChange", json!({"textDocument": document, "contentChanges": changes}));
+        let message = self.changing(uri, json!({"range": range, "text": text}));
+        self.write(&message);
         self.counter
     }
 
