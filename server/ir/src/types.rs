@@ -1,3 +1,4 @@
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -97,6 +98,20 @@ pub struct Quantized {
     pub parameters: Vec<(f64, i64)>,
     /// What stands between the angle brackets.
     pub spelling: SmolStr,
+}
+
+impl Quantized {
+    /// All that the storage can hold.
+    pub fn full_range(&self) -> Option<RangeInclusive<i64>> {
+        let count = 1i64 << self.storage.int_width().filter(|width| *width <= 32)?;
+        let first = if self.storage.signedness() == Some(Signedness::Unsigned) { 0 } else { -count / 2 };
+        Some(first..=first + count - 1)
+    }
+
+    /// The part of it that is used.
+    pub fn stored_range(&self) -> Option<RangeInclusive<i64>> {
+        self.storage_range.map(|(least, most)| least..=most).or_else(|| self.full_range())
+    }
 }
 
 impl PartialEq for Type {

@@ -70,7 +70,9 @@ impl Inline {
 /// The results of the map or the set of this name, which must take these operands.
 pub(super) fn evaluate(op: &Op<'_>, cx: &mut Cx<'_>, attribute: &str, operands: &[Value]) -> Option<Vec<Dim>> {
     let map = map_of(op.attr(attribute)?)?;
-    cx.require(OPERANDS, map.dims + map.symbols == operands.len(), op.attr_span(attribute), || {
+    // Only the parser of a loop counts the operands of its bounds.
+    let constraint = OPERANDS.error_if(op.name != "affine.for" || !op.is_generic);
+    cx.require(constraint, map.dims + map.symbols == operands.len(), op.attr_span(attribute), || {
         format!("the map takes {}, not {}", counted(map.dims + map.symbols, "operand"), operands.len())
     })?;
     results(map, operands)

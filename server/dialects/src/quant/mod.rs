@@ -1,3 +1,5 @@
+mod types;
+
 use sema::{Behaviour, Cx, DialectSpec, Op};
 
 pub const DIALECT: DialectSpec =
@@ -10,6 +12,7 @@ sema::constraints! {
 
 fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
+    types::install(dialect);
     dialect.rule(&["qcast", "dcast", "scast"], cast);
 }
 

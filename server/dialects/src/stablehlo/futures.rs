@@ -43,8 +43,8 @@ pub fn stray_member(future: &Type) -> Option<&str> {
 /// The type that a future holds, if that is one tensor of plain elements.
 fn held(future: &Type) -> Option<Type> {
     let inside = future.dialect_body(FUTURE)?.strip_prefix("tensor<")?.strip_suffix('>')?;
-    let (sizes, element) = inside.rsplit_once('x').unwrap_or(("", inside));
-    Some(Type::tensor(ir::read_sizes(&sizes.replace('x', ","))?, Type::named(element)?))
+    let (sizes, element) = inside.split_at(inside.find(|char: char| char.is_alphabetic() && char != 'x')?);
+    Some(Type::tensor(ir::read_sizes(&sizes.trim_end_matches('x').replace('x', ","))?, Type::named(element)?))
 }
 
 fn start(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

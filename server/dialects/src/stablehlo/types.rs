@@ -1,6 +1,6 @@
 //! What StableHLO demands of every type, and how it compares them.
 
-use ir::{Quantized, Signedness, Type};
+use ir::{Quantized, Type};
 use sema::{Behaviour, Constraint, Cx, Fix, Op, Safety, Span, Value, counted};
 
 use super::{bounds, elements, futures};
@@ -8,7 +8,7 @@ use super::{bounds, elements, futures};
 sema::constraints! {
     /// Bounds have an entry for each axis, which is `?` where the size is static.
     BOUNDS = "stablehlo/bounds", Error;
-    /// A quantized type has its range and zero points within its storage, and scales that its expressed type can hold.
+    /// A quantized type has its zero points within its stored range, and scales that its expressed type can hold.
     /// One that is quantized along an axis has a scale for each element of that axis.
     QUANTIZED = "stablehlo/quantized-type", Error;
     /// A future holds ranked tensors.
@@ -55,12 +55,7 @@ fn quantization_fault(quantized: &Quantized, sizes: &[ir::Size]) -> Option<Strin
     if quantized.spelling.trim_start().starts_with("si") {
         return Some(format!("signed storage is written {storage}, without the `s`"));
     }
-    let count = 1i64 << storage.int_width().filter(|width| *width <= 32)?;
-    let first = if storage.signedness() == Some(Signedness::Unsigned) { 0 } else { -count / 2 };
-    let (least, most) = quantized.storage_range.unwrap_or((first, first + count - 1));
-    if least < first || most >= first + count || least >= most {
-        return Some(format!("{least} to {most} is no range of {storage}"));
-    }
+    let (least, most) = quantized.stored_range().filter(|range| !range.is_empty())?.into_inner();
     if let Some((_, zero)) = parameters.iter().find(|(_, zero)| !(least..=most).contains(zero)) {
         return Some(format!("the zero point {zero} lies outside the stored range, {least} to {most}"));
     }
@@ -69,8 +64,8 @@ fn quantization_fault(quantized: &Quantized, sizes: &[ir::Size]) -> Option<Strin
         "f32" | "bf16" => 2f64.powi(-149)..=f32::MAX.into(),
         _ => f64::from_bits(1)..=f64::MAX,
     };
-    if let Some((scale, _)) = parameters.iter().find(|(scale, _)| !scales.contains(scale)) {
-        return Some(format!("the scale {scale:e} is no positive {expressed}"));
+    if let Some((scale, _)) = parameters.iter().find(|(scale, _)| *scale > 0.0 && !scales.contains(scale)) {
+        return Some(format!("the scale {scale:e} lies outside the range of {expressed}"));
     }
     let axis = quantized.axis?;
     let Some(size) = usize::try_from(axis).ok().and_then(|axis| sizes.get(axis)) else {

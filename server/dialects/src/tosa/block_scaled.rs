@@ -7,6 +7,7 @@ use super::elements::{self, Domain};
 use super::lists::List;
 use super::reshape::NEW_SHAPE;
 use super::{NHWC, convolution, has_ranked_result, ranks};
+use crate::shared::reshape::resolve;
 
 sema::constraints! {
     /// The last axis of the data is whole blocks, and the scales have the shape of the data with one entry a block.
@@ -143,14 +144,18 @@ fn reshape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     }
     let input = list.first()?.shape();
     let is_verified = input.is_some() && target.is_constant() && has_ranked_result(op);
-    let shape = crate::shared::reshape::resolve(
-        cx,
-        NEW_SHAPE.error_if(is_verified),
-        input.as_deref(),
-        &target.values,
-        target.at,
-    )?;
-    // The verifier rejects a number in the result where the new shape has -1.
+    // The verifier holds each number in the result against its entry, even one of -1.
+    let sizes = op.result()?.ty.sizes().unwrap_or_default();
+    let clash = target.values.iter().zip(sizes).position(|(entry, size)| entry.differs(*size));
+    let given: Dim = target.values.iter().filter(|size| size.exceeds(0)).product();
+    let is_counted = target.values.iter().all(|size| size.exceeds(0)) || given.exceeds(list.first()?.element_count());
+    let is_rejected = is_verified && (is_counted || clash.is_some() || sizes.len() != target.values.len());
+    let shape = resolve(cx, NEW_SHAPE.error_if(is_rejected), input.as_deref(), &target.values, target.at)?;
+    if let Some(axis) = clash.filter(|axis| target.values[*axis].is(-1)) {
+        let message = format!("the new shape has -1 on axis {axis}, so the result must have `?` there");
+        return cx.fail(RESULT_SHAPE.error_if(is_verified), op.result()?.at(), message);
+    }
+    // So no fix may write a number there.
     let size = |(size, entry): (Dim, &Dim)| if entry.is(-1) { Dim::UNKNOWN } else { size };
     let shape: Shape = shape.into_iter().zip(&target.values).map(size).collect();
     cx.result_shape(RESULT_SHAPE.error_if(is_verified), 0, &shape);

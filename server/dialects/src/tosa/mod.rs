@@ -74,7 +74,6 @@ fn install(dialect: &mut Behaviour) {
 }
 
 fn common_rule(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    shapes::require_natural_length(op, cx);
     shapes::require_resolvable(op, cx);
     releases::check_spelling(op, cx)
 }

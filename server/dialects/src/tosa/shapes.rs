@@ -1,7 +1,7 @@
 //! Values of `!tosa.shape`, and the ops that compute them.
 
 use ir::{Dim, Elements, Shape, Type, TypeKind};
-use sema::{Behaviour, Cx, Op, Value, counted};
+use sema::{Behaviour, Constraint, Cx, Op, Value, counted};
 
 use super::elements;
 use super::reductions::{AXIS, axis_of};
@@ -19,6 +19,7 @@ pub(super) const SHAPE: &str = "tosa.shape";
 
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
+    dialect.type_fault(negative_length);
     dialect.rule(&["const_shape"], constant);
     dialect.rule(&["dim"], dim);
     dialect.rule(&["assert_equal_shape"], assert_equal);
@@ -52,10 +53,9 @@ pub(super) fn contents(value: &Value) -> Option<Shape> {
     value.ints().map(Shape::from_vec).or_else(|| Some(Shape::from_elem(Dim::UNKNOWN, length(value)?)))
 }
 
-pub(super) fn require_natural_length(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let is_negative = |value: &&Value| value.ty.dialect_body(SHAPE).is_some_and(|length| length.starts_with('-'));
-    let value = op.operands.iter().chain(&op.results).find(is_negative)?;
-    cx.fail(LENGTH, value.at(), format!("the length of a shape is 0 or more, so there is no {}", value.ty))
+fn negative_length(ty: &Type) -> Option<(Constraint, String)> {
+    ty.dialect_body(SHAPE)?.parse::<i64>().ok().filter(|length| *length < 0)?;
+    Some((LENGTH, format!("the length of a shape is 0 or more, so there is no {ty}")))
 }
 
 pub(super) fn require_resolvable(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

@@ -262,7 +262,7 @@ impl Reader<'_> {
             let advice =
                 if lacks_pairs { "write pairs `(real, imaginary)`" } else { "give the literal its storage type" };
             // LLVM 19 takes the others, and reads other values than are written.
-            let constraint = codes::LITERAL.error_if(lacks_pairs && is_splat);
+            let constraint = codes::LITERAL.error_if(lacks_pairs && is_splat && ty.element_count() != Some(0));
             self.complain(constraint, span, format!("a number cannot be of type {}: {advice}", ty.element()));
             return ElementsData::NotRead;
         }

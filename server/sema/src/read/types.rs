@@ -238,15 +238,14 @@ impl<'a> Reader<'a> {
             Ok(AliasValue::Attr(_)) => return Ok(Type::UNKNOWN),
             Err(parts) => parts,
         };
-        if let ("quant.uniform", Some(body)) = (name, body) {
+        let quantized = body.filter(|_| name == "quant.uniform").and_then(|body| {
             let behind = std::mem::replace(&mut self.cursor, at_body);
             let quantized = self.attempt(|reader| reader.quantized(body));
             self.cursor = behind;
-            if let Some(quantized) = quantized {
-                return Ok(TypeKind::Quantized(quantized).into());
-            }
-        }
-        let ty = TypeKind::Dialect { name: name.into(), body: body.map(SmolStr::from) }.into();
+            quantized
+        });
+        let opaque = || TypeKind::Dialect { name: name.into(), body: body.map(SmolStr::from) };
+        let ty = quantized.map_or_else(opaque, TypeKind::Quantized).into();
         self.have_checked(name, &ty, start);
         Ok(ty)
     }
