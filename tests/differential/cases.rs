@@ -140,8 +140,18 @@ pub fn judge(example: &str, compilers: &[Compiler], dice: &mut Rng, mutants: usi
 }
 
 /// See docs/tosa.md: LLVM 19 does not compare the ranks of a pad, and a text of 24 with no spelling of its own is taken for 22.
+/// LLVM 24 keeps the errors of 22, although its verifier has stopped reading some constant operands.
 fn is_by_design(case: &Case, error: &Diagnostic, compiler: &str) -> bool {
+    const FROM_CONSTANTS: [&str; 6] = [
+        "tosa.mul/shift",
+        "tosa/zero-point",
+        "tosa.pad/result-shape",
+        "tosa.resize/exact",
+        "tosa.resize/parameters",
+        "tosa.resize/result-shape",
+    ];
     match compiler {
+        "iree-opt" if FROM_CONSTANTS.contains(&&*error.code) => true,
         "mlir-opt-19" => error.code.starts_with("tosa.pad/") && error.message.contains("rank"),
         "iree-opt" => error.code == "tosa/rank" && case.text.contains("tosa.matmul"),
         _ => false,

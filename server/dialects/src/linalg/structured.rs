@@ -73,13 +73,25 @@ pub(super) fn generic(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 pub(super) fn named(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (name, function) = (op.name.strip_prefix("linalg.")?, elements::function(op)?);
     let (layout, (inputs, outputs)) = (Layout::of(name, function)?, groups(op));
-    cx.require(OPERANDS, inputs.len() == layout.inputs() && outputs.len() == 1, op.span, || {
-        let takes = counted(layout.inputs(), "input");
-        format!("{} takes {takes} and 1 output, not {} and {}", op.name, inputs.len(), outputs.len())
-    })?;
+    // With a body written out, a pointwise op has a map for each operand, however many there are.
+    let is_counted = !op.is_generic || !matches!(layout, Layout::Pointwise { .. }) || op.name == "linalg.elementwise";
+    cx.require(
+        OPERANDS.error_if(is_counted || outputs.len() != 1),
+        inputs.len() == layout.inputs() && outputs.len() == 1,
+        op.span,
+        || {
+            let takes = counted(layout.inputs(), "input");
+            format!("{} takes {takes} and 1 output, not {} and {}", op.name, inputs.len(), outputs.len())
+        },
+    )?;
     let takes_maps = op.def()?.attribute("indexing_maps").is_some();
     // The compiler trusts the maps that it has noted down, whatever the strides now say.
     if !takes_maps && op.written(MEMOIZED).is_some() {
+        if matches!(layout, Layout::Windows(_)) {
+            ["strides", "dilations"]
+                .iter()
+                .try_for_each(|name| require_step_count(op, cx, name, layout.spatial_rank()))?;
+        }
         let maps = given_maps(op, cx, MEMOIZED)?;
         elements::check(op, cx, function, &layout)?;
         return check(op, cx, &Nest { loops: maps.last()?.dims, maps: &maps, layout: None });
@@ -122,12 +134,17 @@ fn own_maps(op: &Op<'_>, cx: &mut Cx<'_>, layout: &Layout) -> Option<Vec<AffineM
     })
 }
 
-fn steps(op: &Op<'_>, cx: &mut Cx<'_>, name: &str, rank: usize) -> Option<Vec<i64>> {
-    let Some(attr) = op.def()?.attribute(name).and(op.written(name)) else { return Some(vec![1; rank]) };
+fn require_step_count(op: &Op<'_>, cx: &mut Cx<'_>, name: &str, rank: usize) -> Option<()> {
+    let Some(attr) = op.def()?.attribute(name).and(op.written(name)) else { return Some(()) };
     let ty = attr.value.ty()?;
     cx.require(WINDOW, ty.sizes()? == [Some(rank as i64)], attr.span, || {
         format!("`{name}` has an entry for each spatial axis, so it is tensor<{rank}xi64>, not {ty}")
-    })?;
+    })
+}
+
+fn steps(op: &Op<'_>, cx: &mut Cx<'_>, name: &str, rank: usize) -> Option<Vec<i64>> {
+    require_step_count(op, cx, name, rank)?;
+    let Some(attr) = op.def()?.attribute(name).and(op.written(name)) else { return Some(vec![1; rank]) };
     let steps = attr.value.ints()?;
     cx.require(WINDOW, !steps.contains(&0), attr.span, || format!("`{name}` cannot have a 0"))?;
     Some(steps)

@@ -122,9 +122,12 @@ fn global(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         || format!("a global is a memref of static shape, not {ty}"),
     )?;
     let initial = &op.attr("initial_value")?.as_elements()?.ty;
-    cx.require(GLOBAL, !initial.shape_clashes(ty), op.attr_span("initial_value"), || {
-        format!("the initial value is {initial}, which does not fill {ty}")
-    })
+    cx.require(
+        GLOBAL,
+        !initial.shape_clashes(ty) && !initial.element().differs(ty.element()),
+        op.attr_span("initial_value"),
+        || format!("the initial value is {initial}, which does not fill {ty}"),
+    )
 }
 
 fn get_global(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

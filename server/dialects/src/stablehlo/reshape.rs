@@ -35,7 +35,8 @@ pub(super) fn install(dialect: &mut Behaviour) {
 fn keep_element(op: &Op<'_>, cx: &mut Cx<'_>, constraint: Constraint) -> Option<()> {
     let Some((from, to)) = quantized::moved(op, cx, constraint, true) else { return Some(()) };
     let (operand, result) = (op.operands.first()?.shape()?, op.result()?);
-    let (shape, constraint) = (result.ty.shape()?, QUANTIZED_AXIS.of(op));
+    let is_verified = op.operands.first()?.ty.has_static_shape() && result.ty.has_static_shape();
+    let (shape, constraint) = (result.ty.shape()?, QUANTIZED_AXIS.of(op).error_if(is_verified));
     cx.same_size(constraint, &operand[from], &shape[to], result.at(), || "the sizes of the quantized axes".to_owned())?;
     let (before, after) = (element_count(&operand[..from]), element_count(&shape[..to]));
     let what = || "the products of the sizes before the quantized axes".to_owned();

@@ -58,9 +58,14 @@ fn map(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     })?;
     results::shape(op, cx, SHAPES.of(op), 0, shape.iter().map(|size| size.named("inputs")).collect());
     let scalars: Vec<_> = op.operands.iter().map(|input| types::scalar(input.element())).collect();
-    types::require_arguments(cx, COMPUTATION, op.region(0)?, &scalars, Type::differs)?;
+    // The verifier takes a vector or a buffer of rank 0 for a scalar.
+    let clash = |own: &Type, scalar: &Type| match own.rank() {
+        Some(0) => own.element().differs(scalar.element()),
+        _ => own.differs(scalar),
+    };
+    types::require_arguments(cx, COMPUTATION, op.region(0)?, &scalars, clash)?;
     let returned = types::returned(cx, COMPUTATION, op.region(0)?, 1)??.first()?;
-    cx.require_type(COMPUTATION, returned, &types::scalar(returned.element()), "the region must return a scalar,")?;
+    types::require_returned_scalar(cx, COMPUTATION, returned, returned.element())?;
     results::baseline(op, cx, COMPUTATION, 0, returned.element());
     Some(())
 }

@@ -124,10 +124,14 @@ pub fn returned<'r>(
 
 /// Demands that a region return one `tensor<i1>`.
 pub fn require_predicate(cx: &mut Cx<'_>, constraint: Constraint, region: &sema::Region) -> Option<()> {
-    returned(cx, constraint, region, 1)?
-        .into_iter()
-        .flatten()
-        .try_for_each(|value| cx.require_type(constraint, value, &scalar(&Type::int(1)), "the region must return"))
+    let Some(value) = returned(cx, constraint, region, 1)?.and_then(<[Value]>::first) else { return Some(()) };
+    require_returned_scalar(cx, constraint, value, &Type::int(1))
+}
+
+/// The verifiers take a buffer of rank 0 too.
+pub fn require_returned_scalar(cx: &mut Cx<'_>, constraint: Constraint, value: &Value, element: &Type) -> Option<()> {
+    let is_scalar = value.ty.rank() == Some(0) && value.element() == element;
+    cx.require_type(constraint.error_if(!is_scalar), value, &scalar(element), "the region must return")
 }
 
 /// The tensor of rank 0.

@@ -15,7 +15,8 @@ pub(super) enum Spelling {
 }
 
 pub(super) fn cast(value: &Value, ty: &Type) -> Option<String> {
-    ty.is_tensor().then(|| format!("tosa.cast {value} : ({}) -> {ty}", value.ty))
+    let is_admitted = |ty: &Type| ty.is_tensor() && ty.element().complex_part().is_none();
+    (is_admitted(&value.ty) && is_admitted(ty)).then(|| format!("tosa.cast {value} : ({}) -> {ty}", value.ty))
 }
 
 impl Spelling {

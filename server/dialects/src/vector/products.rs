@@ -70,8 +70,17 @@ fn outerproduct(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     cx.same_element(OUTER_PRODUCT, [lhs, rhs])?;
     require_kind(op, cx, lhs.element())?;
     let ty = vector_of(&[axes_of(&lhs.ty)?, axes_of(&rhs.ty).unwrap_or_default()].concat(), lhs.element());
-    cx.result_type(OUTER_PRODUCT, 0, &ty);
-    cx.require_type(OUTER_PRODUCT, op.operand("acc")?, &ty, "the product is")
+    // The verifier compares the sizes, and not whether they are scalable. The parser derives the whole type.
+    let declared = &op.result()?.ty;
+    let has_sizes = op.is_generic && declared.sizes() == ty.sizes() && declared.element() == ty.element();
+    cx.result_type(OUTER_PRODUCT.error_if(!has_sizes), 0, &ty);
+    let accumulator = op.operand("acc")?;
+    cx.require_type(
+        OUTER_PRODUCT.error_if(!has_sizes || accumulator.ty != *declared),
+        accumulator,
+        &ty,
+        "the product is",
+    )
 }
 
 fn contract(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
