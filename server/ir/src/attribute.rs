@@ -117,6 +117,16 @@ impl Attr {
         Attr::Int(value.into(), Type::int(1))
     }
 
+    /// The upper bound of each axis, where this is an encoding that bounds a tensor's dynamic sizes.
+    pub fn bounds(&self) -> Option<Sizes> {
+        let Attr::Dialect(encoding) = self else { return None };
+        read_sizes(match encoding.name.as_str() {
+            "stablehlo.bounds" => encoding.body.as_str(),
+            "stablehlo.type_extensions" => encoding.body.split(['[', ']']).nth(1)?,
+            _ => return None,
+        })
+    }
+
     pub fn i64(value: i64) -> Attr {
         Attr::Int(value.into(), Type::int(64))
     }

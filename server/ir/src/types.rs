@@ -240,13 +240,13 @@ impl Type {
     /// A shaped type with other sizes; any other type itself.
     pub fn with_sizes(&self, sizes: Option<Sizes>) -> Type {
         let Some(shaped) = self.shaped() else { return self.clone() };
-        // A layout is for one rank.
-        let is_stale = |layout: &Attr| {
-            shaped.container == Container::MemRef
-                && matches!(layout, Attr::Strided { .. } | Attr::AffineMap(_))
+        // Layouts and bounds are for one rank.
+        let is_stale = |encoding: &Attr| {
+            let is_layout = matches!(encoding, Attr::Strided { .. } | Attr::AffineMap(_));
+            (is_layout && shaped.container == Container::MemRef || encoding.bounds().is_some())
                 && sizes.as_ref().is_some_and(|sizes| Some(sizes.len()) != self.rank())
         };
-        let encoding = shaped.encoding.clone().filter(|layout| !is_stale(layout));
+        let encoding = shaped.encoding.clone().filter(|encoding| !is_stale(encoding));
         Shaped { sizes, encoding, ..shaped.clone() }.into()
     }
 

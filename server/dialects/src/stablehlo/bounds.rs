@@ -1,17 +1,11 @@
 //! Upper bounds of dynamic sizes: `tensor<?x4xf32, #stablehlo.bounds<8, ?>>`.
 
-use ir::{Attr, Dim, Shape, Sizes, Type};
+use ir::{Dim, Shape, Sizes, Type};
 use sema::{Constraint, Cx, Value};
 
 /// The bound of each axis, as written.
 pub fn of(ty: &Type) -> Option<Sizes> {
-    let Attr::Dialect(encoding) = ty.shaped()?.encoding.as_ref()? else { return None };
-    let entries = match encoding.name.as_str() {
-        "stablehlo.bounds" => encoding.body.as_str(),
-        "stablehlo.type_extensions" => encoding.body.split(['[', ']']).nth(1)?,
-        _ => return None,
-    };
-    ir::read_sizes(entries)
+    ty.shaped()?.encoding.as_ref()?.bounds()
 }
 
 /// The greatest shape that a type admits.

@@ -26,9 +26,10 @@ pub fn shape<'c>(
 ) -> &'c mut Claim {
     if let Some((result, bounds)) = op.results.get(index).and_then(|result| Some((result, bounds::of(&result.ty)?))) {
         bounds::require_within(cx, for_bounds(op, constraint), &shape, result);
+        let has_rank = bounds.len() == shape.len();
         // No type has both a number and a bound on one axis.
         let both = shape.iter_mut().zip(bounds).filter(|(size, bound)| size.value().is_some() && bound.is_some());
-        both.for_each(|(size, _)| *size = Dim::UNKNOWN);
+        both.filter(|_| has_rank).for_each(|(size, _)| *size = Dim::UNKNOWN);
     }
     cx.result_shape(constraint, index, shape)
 }

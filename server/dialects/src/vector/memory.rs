@@ -55,7 +55,9 @@ fn gather_or_scatter(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     })?;
     cx.same_shape(INDICES, [values, indices])?;
     cx.same_shape(MASK, [values, mask])?;
-    cx.result_type(ELEMENT, 0, if op.name == "vector.gather" { &values.ty } else { &base.ty });
+    // The verifier does not look at the result of a scatter.
+    let is_gather = op.name == "vector.gather";
+    cx.result_type(ELEMENT.error_if(is_gather), 0, if is_gather { &values.ty } else { &base.ty });
     Some(())
 }
 

@@ -32,8 +32,10 @@ pub(super) fn install(dialect: &mut Behaviour) {
 
 /// The type at the op's position in `whole`. Where `part` is a vector of one element, that may stand for a scalar.
 fn part_type(op: &Op<'_>, cx: &mut Cx<'_>, whole: &Value, part: &Value) -> Option<Type> {
+    // The verifier of `insert` does not count the operands of the position.
+    let counted_operands = POSITION.error_if(op.name == "vector.extract");
     let (position, axes) =
-        (IndexList::of(op, cx, POSITION, "dynamic_position", "static_position")?, axes_of(&whole.ty)?);
+        (IndexList::of(op, cx, counted_operands, "dynamic_position", "static_position")?, axes_of(&whole.ty)?);
     let count = position.entries.len();
     cx.require(POSITION, count <= axes.len(), position.span, || {
         format!("the position has {}, but {whole} has rank {}", counted(count, "entry"), axes.len())
@@ -89,6 +91,9 @@ fn extract_slice(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     require_unit_strides(op, cx, sizes.len())?;
     for (number, (offset, size, axis)) in izip!(offsets, sizes, &mut axes).enumerate() {
         require_within(op, cx, number, [offset, size], *axis)?;
+        cx.require(POSITION, !axis.is_scalable || size == axis.size, op.attr_span("sizes"), || {
+            format!("a scalable axis is taken whole, but this takes {size} of {axis}")
+        })?;
         axis.size = size;
     }
     cx.result_type(PART, 0, &vector_of(&axes, source.element()));
