@@ -302,21 +302,23 @@ fn no_action_adds_an_error_or_touches_a_comment() {
     assert_eq!(faults.inspect(|fault| println!("{fault}")).count(), 0);
 }
 
-#[test]
-fn no_cast_is_offered_to_a_type_that_stablehlo_lacks() {
-    let offers_cast = |element: &str| {
-        let text = "\
-func.func @f(%x: tensor<2xf32>) -> tensor<2xE> {
-  %0 = stablehlo.negate %x : tensor<2xf32>
+fn offers_cast(op: &str, cast: &str, element: &str) -> bool {
+    let text = format!(
+        "func.func @f(%x: tensor<2xf32>) -> tensor<2x{element}> {{
+  %0 = {op} %x : (tensor<2xf32>) -> tensor<2xf32>
   return %0 : tensor<2xf32>
+}}"
+    );
+    let file = File::checked(&text);
+    file.quick_fixes(0..text.len()).iter().any(|action| apply_edits(&text, &file.edits(action)).contains(cast))
 }
-";
-        let text = text.replace('E', element);
-        let file = File::checked(&text);
-        let actions = file.quick_fixes(0..text.len());
-        actions.iter().any(|action| apply_edits(&text, &file.edits(action)).contains("stablehlo.convert"))
-    };
-    assert_eq!(["i32", "si32", "i24"].map(offers_cast), [true, false, false]);
+
+#[test]
+fn no_cast_is_offered_to_a_type_that_the_dialect_lacks() {
+    let stablehlo = ["i32", "si32", "i24"].map(|element| offers_cast("stablehlo.negate", "stablehlo.convert", element));
+    assert_eq!(stablehlo, [true, false, false]);
+    let tosa = ["i32", "si32", "index", "complex<f32>"].map(|element| offers_cast("tosa.abs", "tosa.cast", element));
+    assert_eq!(tosa, [true, false, false, false]);
 }
 
 #[test]

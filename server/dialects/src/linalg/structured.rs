@@ -73,10 +73,12 @@ pub(super) fn generic(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 pub(super) fn named(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (name, function) = (op.name.strip_prefix("linalg.")?, elements::function(op)?);
     let (layout, (inputs, outputs)) = (Layout::of(name, function)?, groups(op));
-    // With a body written out, a pointwise op has a map for each operand, however many there are.
-    let is_counted = !op.is_generic || !matches!(layout, Layout::Pointwise { .. }) || op.name == "linalg.elementwise";
+    let takes_maps = op.def()?.attribute("indexing_maps").is_some();
+    let is_memoized = !takes_maps && op.written(MEMOIZED).is_some();
+    // With a body written out, such an op has a map for each operand, however many there are.
+    let has_any_maps = !takes_maps && (is_memoized || matches!(layout, Layout::Pointwise { .. }));
     cx.require(
-        OPERANDS.error_if(is_counted || outputs.len() != 1),
+        OPERANDS.error_if(!op.is_generic || !has_any_maps || outputs.is_empty()),
         inputs.len() == layout.inputs() && outputs.len() == 1,
         op.span,
         || {
@@ -84,9 +86,8 @@ pub(super) fn named(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
             format!("{} takes {takes} and 1 output, not {} and {}", op.name, inputs.len(), outputs.len())
         },
     )?;
-    let takes_maps = op.def()?.attribute("indexing_maps").is_some();
     // The compiler trusts the maps that it has noted down, whatever the strides now say.
-    if !takes_maps && op.written(MEMOIZED).is_some() {
+    if is_memoized {
         if matches!(layout, Layout::Windows(_)) {
             ["strides", "dilations"]
                 .iter()

@@ -36,7 +36,9 @@ fn constant(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     if !is_storage && !stored.is_unknown() {
         cx.result_element(CONSTANT_TYPE.error_if(is_current), 0, own);
     }
-    cx.result_shape(CONSTANT_TYPE, 0, ty.shape()?).exact();
+    // The verifier takes an unranked result for one of rank 0.
+    let is_verified = ty.rank() != Some(0) || result.ty.rank().is_some();
+    cx.result_shape(CONSTANT_TYPE.error_if(is_verified), 0, ty.shape()?).exact();
     Some(())
 }
 

@@ -1,6 +1,7 @@
 //! Fourier transforms.
 
 use ir::{Dim, Shape};
+use itertools::Itertools;
 use sema::{Behaviour, Cx, Op, Value};
 
 use super::elements::{self, ELEMENT};
@@ -45,10 +46,15 @@ fn transform(op: &Op<'_>, cx: &mut Cx<'_>, width_of_result: fn(Dim) -> Dim) -> O
     shape.iter_mut().for_each(|size| *size = size.named("input"));
     let width = width_of_result(shape.pop()?);
     shape.push(width);
-    // The verifier of the real transform looks at the first result only.
-    let is_verified = is_current && (op.name == "tosa.fft2d" || has_ranked_result(op));
+    // The verifier of the real transform compares the second result only with the first.
+    let is_real = op.name == "tosa.rfft2d";
+    let is_verified = is_current && (!is_real || has_ranked_result(op));
+    let first_sizes = op.results.first()?.ty.sizes().filter(|_| is_real).unwrap_or_default();
+    let unverified = first_sizes.iter().positions(Option::is_none).collect_vec();
     for index in 0..op.results.len() {
-        cx.result_shape(RESULT_SHAPE.error_if(is_verified), index, &shape).axis_names(&["N", "H", "W"]);
+        cx.result_shape(RESULT_SHAPE.error_if(is_verified), index, &shape)
+            .axis_names(&["N", "H", "W"])
+            .unverified_axes(unverified.iter().copied().filter(|_| index > 0));
     }
     let [real, imaginary] = op.results.first_chunk()?;
     let is_open = shape.iter().any(|size| size.value().is_none());

@@ -1,6 +1,6 @@
 //! Writes the ops that fixes insert, in the spelling of the file.
 
-use ir::{Size, Type};
+use ir::{Signedness, Size, Type};
 use itertools::Itertools;
 use sema::{Cx, Op, Value};
 
@@ -15,7 +15,10 @@ pub(super) enum Spelling {
 }
 
 pub(super) fn cast(value: &Value, ty: &Type) -> Option<String> {
-    let is_admitted = |ty: &Type| ty.is_tensor() && ty.element().complex_part().is_none();
+    let is_number = |element: &Type| {
+        element.complex_part().is_none() && !element.is_index() && element.signedness() != Some(Signedness::Signed)
+    };
+    let is_admitted = |ty: &Type| ty.is_tensor() && is_number(ty.element());
     (is_admitted(&value.ty) && is_admitted(ty)).then(|| format!("tosa.cast {value} : ({}) -> {ty}", value.ty))
 }
 
