@@ -77,15 +77,13 @@ pub(super) fn named(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let is_memoized = !takes_maps && op.written(MEMOIZED).is_some();
     // With a body written out, such an op has a map for each operand, however many there are.
     let has_any_maps = !takes_maps && (is_memoized || matches!(layout, Layout::Pointwise { .. }));
-    cx.require(
-        OPERANDS.error_if(!op.is_generic || !has_any_maps || outputs.is_empty()),
-        inputs.len() == layout.inputs() && outputs.len() == 1,
-        op.span,
-        || {
-            let takes = counted(layout.inputs(), "input");
-            format!("{} takes {takes} and 1 output, not {} and {}", op.name, inputs.len(), outputs.len())
-        },
-    )?;
+    if inputs.len() != layout.inputs() || outputs.len() != 1 {
+        let is_counted = !op.is_generic || !has_any_maps || outputs.is_empty();
+        let takes = counted(layout.inputs(), "input");
+        let message = format!("{} takes {takes} and 1 output, not {} and {}", op.name, inputs.len(), outputs.len());
+        cx.report(OPERANDS.error_if(is_counted), op.span, message);
+        return if is_counted { None } else { body::check(op, cx, &op.operands) };
+    }
     // The compiler trusts the maps that it has noted down, whatever the strides now say.
     if is_memoized {
         if matches!(layout, Layout::Windows(_)) {
