@@ -151,7 +151,7 @@ fn is_by_design(case: &Case, error: &Diagnostic, compiler: &str) -> bool {
         "tosa.resize/result-shape",
     ];
     match compiler {
-        "iree-opt" if FROM_CONSTANTS.contains(&&*error.code) => true,
+        "iree-opt" if FROM_CONSTANTS.contains(&error.code) => true,
         "mlir-opt-19" => error.code.starts_with("tosa.pad/") && error.message.contains("rank"),
         "iree-opt" => error.code == "tosa/rank" && case.text.contains("tosa.matmul"),
         _ => false,
