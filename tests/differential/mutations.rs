@@ -109,7 +109,7 @@ fn other_type(dice: &mut Rng, old: &str) -> Option<String> {
 /// An op of the same dialect that has as many operands.
 fn other_op(dice: &mut Rng, old: &str) -> Option<String> {
     let registry = ide::bundled_registry();
-    let operands = |entry: &sema::OpEntry| entry.forms[0].def.operands.len();
+    let operands = |entry: &rules::OpEntry| entry.forms[0].def.operands.len();
     let (count, ops) = (operands(registry.op(old)?), registry.dialect_of(old)?.ops.values());
     dice.choice(ops.filter(|entry| operands(entry) == count).map(|entry| entry.name.to_string()).sorted().collect_vec())
 }
@@ -119,7 +119,7 @@ fn other_op(dice: &mut Rng, old: &str) -> Option<String> {
 fn with_fresh_operands(mut text: String) -> String {
     const MOST_USES: usize = 8;
     for number in 0..MOST_USES {
-        let stale = errors(&File::checked(&text)).into_iter().find(|error| error.code == sema::codes::USE_TYPE.code);
+        let stale = errors(&File::checked(&text)).into_iter().find(|error| error.code == rules::codes::USE_TYPE.code);
         let Some(edited) = stale.and_then(|stale| {
             let (name, ty) = (stale.message.split(' ').next()?, stale.message.rsplit_once(" used here as ")?.1);
             let before = &text[..stale.range.end];

@@ -205,7 +205,7 @@ fn renaming_every_name_of_an_example_changes_no_verdict() {
     for example in tests::examples::all_examples().into_iter().filter(|example| example.text.contains(" {\n    ")) {
         let mut text = example.source();
         let before = codes(&File::checked(&text));
-        if before.contains(&sema::codes::REDEFINITION.code) {
+        if before.contains(&rules::codes::REDEFINITION.code) {
             continue;
         }
         let mut from = 0;

@@ -94,7 +94,7 @@ fn a_replaced_table_keeps_the_rules_whose_operands_match() {
 fn a_damaged_or_newer_file_gets_a_message() {
     let cases = [
         (ACME[..ACME.len() / 2].to_owned(), "not a valid dialect file: EOF while parsing"),
-        (ACME.replace("\"format\": 1", "\"format\": 99"), "has format 99, and this mlir-analyzer reads up to 1"),
+        (ACME.replace("\"format\": 1", "\"format\": 99"), "has format 99, and this mlir-analyzer reads up to 2"),
         (ACME.replace("\"acme.done\"", "\"done\""), "`done` is repeated, or not of its dialect"),
         (ACME.replace("\"constraint\":\"", "\"constraint\":\"x"), "which it does not define"),
         (r#"{"!tablegen_json_version": 1}"#.to_owned(), "make one with `mlir-analyzer dialect import`"),

@@ -38,7 +38,7 @@ fn a_dump_becomes_a_dialect_file_that_checks_ops() {
     let file: Value = serde_json::from_str(&folder.read("td/clock.json")).unwrap();
     let docs =
         json!({"summary": "Waits", "description": "For:\n\n  - a while", "source": {"file": "Ops.td", "line": 2}});
-    assert_eq!((&file["format"], &file["ops"][1]["docs"]), (&json!(1), &docs));
+    assert_eq!((&file["format"], &file["ops"][1]["docs"]), (&json!(2), &docs));
     folder.write("mlir-analyzer.toml", "dialects = ['td/clock.json']");
     assert_eq!(folder.faults("%0 = arith.constant 1.0 : f32\nclock.wait %0 : f32"), ["2:type-constraint"]);
 }

@@ -7,7 +7,7 @@ fn require_none(faults: Vec<String>) -> Result<(), libtest_mimic::Failed> {
     if faults.is_empty() { Ok(()) } else { Err(faults.join("\n").into()) }
 }
 
-fn has_examples(constraints: &[sema::Constraint]) -> Result<(), libtest_mimic::Failed> {
+fn has_examples(constraints: &[rules::Constraint]) -> Result<(), libtest_mimic::Failed> {
     let examples = all_examples();
     let shown: std::collections::HashSet<_> = examples.iter().flat_map(|example| example.codes()).collect();
     let missing = constraints.iter().filter(|constraint| !shown.contains(constraint.code));
@@ -26,6 +26,6 @@ fn main() {
             has_examples(&ide::bundled_registry().dialect(spec.name).unwrap().constraints)
         })
     });
-    let core = Trial::test("core/constraints", || has_examples(sema::codes::CONSTRAINTS));
+    let core = Trial::test("core/constraints", || has_examples(rules::codes::CONSTRAINTS));
     libtest_mimic::run(&Arguments::from_args(), by_page.chain(by_dialect).chain([core]).collect()).exit();
 }

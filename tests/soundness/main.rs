@@ -9,10 +9,11 @@ mod recipes;
 use std::cell::Cell;
 use std::collections::HashMap;
 
+use analysis::Analysis;
 use ir::{Dim, SymbolKind};
 use program::{Block, Kind, Program, Scope, arguments, compute};
 use recipes::Datum;
-use sema::{Analysis, Severity, Span};
+use rules::{Severity, Span};
 use tests::dice::for_seeds;
 
 const RUNS: usize = 40;

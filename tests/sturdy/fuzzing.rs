@@ -12,7 +12,7 @@ fn survives(text: &str, dice: &mut Rng) {
     let diagnostics = file.diagnostics();
     assert_as_fresh(&checked(text, WindowSize(1)), text);
     for diagnostic in &diagnostics {
-        assert_ne!(diagnostic.code, sema::INTERNAL.code, "in:\n{text}");
+        assert_ne!(diagnostic.code, rules::INTERNAL.code, "in:\n{text}");
         assert!(text.get(diagnostic.range.clone()).is_some(), "{diagnostic:?} in:\n{text}");
     }
     if let Some(diagnostic) = dice.choice(&diagnostics) {

@@ -2,7 +2,8 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use ide::{File, Severity, WindowSize};
-use sema::{DialectSpec, Registry, limits};
+use reader::{DialectSpec, Registry};
+use rules::limits;
 
 fn assert_refused(text: &str, limit: usize) {
     let found = File::checked(text).diagnostics();

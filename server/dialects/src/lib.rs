@@ -1,52 +1,26 @@
-//! The bundled dialects: a folder each, with its table, its custom syntax and its rules.
+//! The bundled dialects: a crate for each family, and in that a folder for each dialect, with its table, its custom
+//! syntax and its rules.
 //!
-//! Rules never see tokens. Arithmetic that dialects have in common exists once, in `shared`.
+//! Rules never see tokens, and nothing here knows the store or editing. Arithmetic that dialects have in common exists
+//! once, in `upstream_dialects::shared`.
 
-mod affine;
-mod arith;
-mod bufferization;
-mod builtin;
-mod cf;
-mod chlo;
-mod circle;
-mod complex;
-mod func;
-mod index;
-mod linalg;
-mod math;
-mod memref;
-mod onnx;
-mod quant;
-mod scf;
-mod shape;
-pub mod shared;
-mod stablehlo;
-mod tensor;
-mod tosa;
-mod vector;
+mod functions;
 
-use sema::DialectSpec;
+use std::sync::LazyLock;
 
-pub const BUNDLED: &[DialectSpec] = &[
-    affine::DIALECT,
-    arith::DIALECT,
-    bufferization::DIALECT,
-    builtin::DIALECT,
-    cf::DIALECT,
-    chlo::DIALECT,
-    circle::DIALECT,
-    complex::DIALECT,
-    func::DIALECT,
-    index::DIALECT,
-    linalg::DIALECT,
-    math::DIALECT,
-    memref::DIALECT,
-    onnx::DIALECT,
-    quant::DIALECT,
-    scf::DIALECT,
-    shape::DIALECT,
-    stablehlo::DIALECT,
-    tensor::DIALECT,
-    tosa::DIALECT,
-    vector::DIALECT,
+use reader::DialectSpec;
+
+const FAMILIES: &[&[DialectSpec]] = &[
+    &[functions::DIALECT],
+    lite_dialects::DIALECTS,
+    machine_dialects::DIALECTS,
+    onnx_dialects::DIALECTS,
+    steering_dialects::DIALECTS,
+    targets_dialects::DIALECTS,
+    torch_dialects::DIALECTS,
+    triton_dialects::DIALECTS,
+    upstream_dialects::DIALECTS,
+    xla_dialects::DIALECTS,
 ];
+
+pub static BUNDLED: LazyLock<Vec<DialectSpec>> = LazyLock::new(|| FAMILIES.concat());

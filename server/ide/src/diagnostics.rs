@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use sema::{Finding, Span, codes, limits};
+use rules::{Finding, Span, codes, limits};
 
 use crate::File;
 

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
-use sema::Span;
+use rules::Span;
 use syntax::StatementKind;
 
 use crate::File;

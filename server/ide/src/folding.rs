@@ -2,11 +2,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use sema::Span;
+use rules::Span;
 use syntax::{StatementKind, Window, is_section_marker};
 
 use crate::File;
-use crate::text::Stmt;
+use analysis::Stmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FoldKind {
@@ -31,7 +31,7 @@ impl File {
     /// In the order of the text. Where there are more than `limit`, the innermost are left out.
     pub fn folds(&self, limit: usize) -> Vec<Fold> {
         let mut drafts = Drafts::new();
-        for section in self.sections() {
+        for section in self.analysis.sections() {
             let (first, last) = (&section[0], &section[section.len() - 1]);
             let end = last.span(last.text.len()..last.text.len());
             drafts.extend(first.starts_section.then(|| (0, first.span(0..0), end, FoldKind::Section)));
@@ -40,7 +40,7 @@ impl File {
         }
         drafts.sort_by_key(|(depth, ..)| *depth);
         let fold = |(_, start, end, kind): (usize, Span, Span, FoldKind)| {
-            let range = self.range(start).start..self.end_before(end);
+            let range = self.analysis.range(start).start..self.analysis.end_before(end);
             self.spans_lines(start, range.end).then_some(Fold { range, kind })
         };
         drafts.into_iter().filter_map(fold).take(limit).sorted_by_key(|fold| fold.range.start).collect()
@@ -50,7 +50,7 @@ impl File {
         let window = self.analysis.document().window(start.window);
         let line_end =
             window.text[start.start as usize..].find(['\n', '\r']).map(|length| start.start as usize + length);
-        line_end.is_some_and(|line_end| self.range(window.span(line_end..line_end)).start < end)
+        line_end.is_some_and(|line_end| self.analysis.range(window.span(line_end..line_end)).start < end)
     }
 
     fn draft_statements(&self, section: &[Arc<Window>], drafts: &mut Drafts) {
@@ -58,7 +58,7 @@ impl File {
         let mut open = Vec::<(Span, Option<Span>)>::new();
         let mut aliases = None::<(Span, Span)>;
         let mut previous = None::<Stmt<'_>>;
-        for statement in self.walk(section, |_| true) {
+        for statement in self.analysis.walk(section, |_| true) {
             let (span, depth) = (statement.span(), open.len() + 1);
             if statement.kind == StatementKind::Alias {
                 aliases.get_or_insert((span, span)).1 = span.at_end();

@@ -3,13 +3,14 @@ use std::ops::Range;
 use ir::{Dim, Type};
 use itertools::Itertools;
 use ods::{AttrDef, Docs, OpDef};
-use sema::{AliasValue, Op, Span, Value, counted};
+use reader::AliasValue;
+use rules::{Op, Span, Value, counted};
 
 use crate::inference::{Known, MOST_VALUES_SHOWN};
 use crate::markdown::{code, inert, mlir_block, plain};
-use crate::names::{Name, NameKind};
-use crate::text::Stmt;
 use crate::{File, upstream};
+use analysis::Stmt;
+use analysis::{Name, NameKind};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hover {
@@ -22,15 +23,17 @@ const MOST_LINES_SHOWN: usize = 64;
 impl File {
     pub fn hover(&self, offset: usize) -> Option<Hover> {
         let at = self.analysis.document().locate(offset);
-        let (span, parts) = match self.name_at(at) {
+        let (span, parts) = match self.analysis.name_at(at) {
             Some((name, span)) => match name.kind {
                 NameKind::Value => self.on_value(name, span)?,
-                NameKind::Block | NameKind::Symbol => (span, self.defining_text(self.definition_of(name, span)?)?),
+                NameKind::Block | NameKind::Symbol => {
+                    (span, self.defining_text(self.analysis.definition_of(name, span)?)?)
+                }
                 NameKind::AttrAlias | NameKind::TypeAlias => (span, self.on_alias(span)?),
             },
-            None => self.on_op(self.statement_at(at)?, at)?,
+            None => self.on_op(self.analysis.statement_at(at)?, at)?,
         };
-        Some(Hover { range: self.range(span), markdown: parts.join("\n\n") })
+        Some(Hover { range: self.analysis.range(span), markdown: parts.join("\n\n") })
     }
 
     fn on_value(&self, name: Name<'_>, span: Span) -> Option<(Span, Vec<String>)> {
@@ -43,7 +46,8 @@ impl File {
             return Some((span, self.describe_results(span, |_| true)?));
         };
         // The checker has no definition for a use that comes before it.
-        let definition = operand.definition.as_ref().map(|own| own.span).or_else(|| self.definition_of(name, span));
+        let definition =
+            operand.definition.as_ref().map(|own| own.span).or_else(|| self.analysis.definition_of(name, span));
         let is_meant = |result: &Value| result.number.unwrap_or(0) == operand.number.unwrap_or(0);
         let at_definition = definition.and_then(|definition| self.describe_results(definition, is_meant));
         Some((operand.span, at_definition.unwrap_or_else(|| describe(&[operand.into()]))))
@@ -51,8 +55,9 @@ impl File {
 
     /// Those that are named at `name`.
     fn describe_results(&self, name: Span, is_meant: impl Fn(&Value) -> bool) -> Option<Vec<String>> {
-        let op =
-            self.inspect_op(self.statement_at(name).filter(|head| head.is_head() && name.start < head.name_start)?)?;
+        let op = self.inspect_op(
+            self.analysis.statement_at(name).filter(|head| head.is_head() && name.start < head.name_start)?,
+        )?;
         let shown =
             Known::results(&op).filter(|result| result.value.span == name && is_meant(result.value)).collect_vec();
         (!shown.is_empty()).then(|| [describe(&shown), vec![operands(&op)]].concat())
@@ -60,7 +65,7 @@ impl File {
 
     /// On the name of an op, or of one of its attributes.
     fn on_op(&self, statement: Stmt<'_>, at: Span) -> Option<(Span, Vec<String>)> {
-        let op = self.inspect_op(self.head_of(statement)?)?;
+        let op = self.inspect_op(self.analysis.head_of(statement)?)?;
         if !op.span.contains(at) || op.name.is_empty() {
             let written = op.attrs.iter().find(|attr| !attr.name_span.is_empty() && attr.name_span.contains(at))?;
             return Some((written.name_span, vec![attribute_docs(op.def()?.attribute(&written.name)?)]));
@@ -84,8 +89,8 @@ impl File {
 
     /// The head of a function, or the label of a block.
     fn defining_text(&self, name: Span) -> Option<Vec<String>> {
-        let statement = self.statement_at(name)?;
-        let head = self.head_of(statement).unwrap_or(statement);
+        let statement = self.analysis.statement_at(name)?;
+        let head = self.analysis.head_of(statement).unwrap_or(statement);
         Some(vec![code_lines(head.text()[..head.text().len() - usize::from(head.opens_region)].trim_end())])
     }
 }

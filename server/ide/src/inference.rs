@@ -3,17 +3,18 @@
 use ir::{Dim, Shape, SymbolKind, Type};
 use itertools::Itertools;
 use ods::OpDef;
-use sema::{Inferred, Op, OpEntry, OpState, Value};
+use rules::{Inferred, Op, OpEntry, OpState, Value};
 use syntax::WindowId;
 
 use crate::File;
-use crate::names::Name;
-use crate::text::{Caret, Stmt};
+use crate::caret::Caret;
+use analysis::Name;
+use analysis::Stmt;
 
 impl File {
     /// An op is judged in the window where it ends.
     pub(crate) fn inspect_op<'a>(&'a self, head: Stmt<'a>) -> Option<Op<'a>> {
-        let last = *self.pieces(head).last()?;
+        let last = *self.analysis.pieces(head).last()?;
         self.analysis.inspect(last.window.id).ops.into_iter().find(|op| op.head == head.span())
     }
 
@@ -34,8 +35,9 @@ impl File {
         let first = tokens.iter().position(|token| token.is_name('@'))?;
         let path = tokens[first..].iter().take_while(|token| token.is_name('@') || token.text == ":").count();
         let last = (first..first + path).rfind(|&index| tokens[index].is_name('@'))?;
-        let definition = self.definition_of(Name::of(tokens, last)?, tokens[last].span)?;
-        let function = self.inspect_head(self.statement_at(definition).filter(|own| own.span() != head.span())?)?;
+        let definition = self.analysis.definition_of(Name::of(tokens, last)?, tokens[last].span)?;
+        let function =
+            self.inspect_head(self.analysis.statement_at(definition).filter(|own| own.span() != head.span())?)?;
         let (inputs, results) = function.signature()?;
         let named = function.regions.first().map(|body| body.args.clone()).filter(|args| args.len() == inputs.len());
         Some((tokens[last].text.to_owned(), named.unwrap_or(inputs), results))

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use sema::Op;
+use rules::Op;
 
 use crate::File;
 use crate::inference::Known;
 use crate::markdown::shortened;
-use crate::text::affordable;
+use analysis::affordable;
 
 const LONGEST_LABEL: usize = 80;
 
@@ -22,7 +22,7 @@ impl File {
     /// In the order of the text.
     pub fn inlay_hints(&self, range: Range<usize>) -> Vec<InlayHint> {
         let mut hints = Vec::new();
-        for window in affordable(self.windows_in(&range)) {
+        for window in affordable(self.analysis.windows_in(&range)) {
             let shared = &self.analysis.nesting().layout(window.id).shared_ops;
             let is_shared = |op: &Op<'_>| {
                 let mut heads = shared.iter().map(|pieces| &pieces[0]);
@@ -30,7 +30,8 @@ impl File {
             };
             let ops = self.analysis.inspect(window.id).ops.into_iter();
             for op in ops.filter(|op| op.head.window == window.id && !op.results.is_empty()) {
-                let whole = is_shared(&op).then(|| self.inspect_op(self.statement_at(op.head.at_start())?)).flatten();
+                let whole =
+                    is_shared(&op).then(|| self.inspect_op(self.analysis.statement_at(op.head.at_start())?)).flatten();
                 hints.extend(self.result_hints(&whole.unwrap_or(op)));
             }
         }
@@ -48,12 +49,12 @@ impl File {
                 _ if !group.iter().any(knows_more) => return None,
                 _ => {
                     // Behind the count of `%0:2`.
-                    let head = self.statement_at(name)?.tokens();
+                    let head = self.analysis.statement_at(name)?.tokens();
                     let count = head.iter().skip_while(|token| token.span != name).nth(2)?;
                     (count.span, format!(": {}", group.iter().take(LONGEST_LABEL).map(Known::brief).join(", ")))
                 }
             };
-            Some(InlayHint { offset: self.range(span).end, label: shortened(&label, LONGEST_LABEL) })
+            Some(InlayHint { offset: self.analysis.range(span).end, label: shortened(&label, LONGEST_LABEL) })
         };
         results.chunk_by(|a, b| a.value.span == b.value.span).filter_map(hint).collect()
     }

@@ -2,6 +2,7 @@
 //!
 //! No LSP, no async and no I/O. Positions are byte offsets in the file.
 
+mod caret;
 mod completion;
 mod diagnostics;
 mod expect_error;
@@ -14,7 +15,6 @@ mod inference;
 mod inlay_hints;
 mod links;
 mod markdown;
-mod names;
 mod navigation;
 mod origins;
 mod outline;
@@ -24,13 +24,13 @@ mod semantic_tokens;
 mod settings;
 mod shape_flow;
 mod signature;
-mod text;
 mod upstream;
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use sema::{Analysis, Registry};
+use analysis::Analysis;
+use reader::Registry;
 
 pub use completion::{Completion, CompletionKind, Completions};
 pub use diagnostics::{Diagnostic, Severity};
@@ -42,8 +42,8 @@ pub use inlay_hints::InlayHint;
 pub use links::SourceLink;
 pub use navigation::{Definition, Reference};
 pub use outline::{Symbol, SymbolKind};
-pub use sema::Safety;
-pub use sema::limits::FILE_BYTES;
+pub use rules::Safety;
+pub use rules::limits::FILE_BYTES;
 pub use semantic_tokens::{SemanticToken, TokenKind};
 pub use settings::{NamePattern, Settings};
 pub use shape_flow::{FlowEdge, FlowNode, ShapeFlow};
@@ -52,7 +52,7 @@ pub use syntax::{Text, WindowSize};
 
 /// The bundled dialects.
 pub fn bundled_registry() -> Arc<Registry> {
-    static BUNDLED: LazyLock<Arc<Registry>> = LazyLock::new(|| Registry::new(dialects::BUNDLED).into());
+    static BUNDLED: LazyLock<Arc<Registry>> = LazyLock::new(|| Registry::new(&dialects::BUNDLED).into());
     BUNDLED.clone()
 }
 

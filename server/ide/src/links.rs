@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::File;
-use crate::text::Token;
+use analysis::Token;
 
 const MOST_LINKS: usize = 10_000;
 
@@ -22,7 +22,7 @@ impl File {
     pub fn source_links(&self) -> Vec<SourceLink> {
         let may_link = |text: &str| memchr::memmem::find(text.as_bytes(), b"\":").is_some() && text.contains("loc");
         let windows = self.analysis.document().windows().iter().filter(|window| may_link(&window.text));
-        let statements = windows.flat_map(|window| self.statements(window)).filter(|own| may_link(own.text()));
+        let statements = windows.flat_map(|window| self.analysis.statements(window)).filter(|own| may_link(own.text()));
         let links = statements.flat_map(|statement| {
             let tokens = statement.tokens();
             (0..tokens.len()).filter_map(move |index| self.link(&tokens, index))
@@ -40,7 +40,9 @@ impl File {
         let (line, column) = (number(index + 1)?, number(index + 3));
         let mut brackets = std::iter::successors(tokens[index].bracket, |&open| tokens[open].bracket);
         brackets.any(|open| open > 0 && tokens[open - 1].text == "loc").then(|| SourceLink {
-            range: self.range(tokens[index].span.to(tokens[index + if column.is_some() { 4 } else { 2 }].span)),
+            range: self
+                .analysis
+                .range(tokens[index].span.to(tokens[index + if column.is_some() { 4 } else { 2 }].span)),
             path: unescaped(path),
             line: line.max(1),
             column: column.unwrap_or(1).max(1),

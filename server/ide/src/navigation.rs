@@ -23,11 +23,11 @@ pub enum Definition {
 impl File {
     pub fn definition(&self, offset: usize) -> Option<Definition> {
         let at = self.analysis.document().locate(offset);
-        if let Some((name, span)) = self.name_at(at) {
-            return self.definition_of(name, span).map(|span| Definition::InFile(self.range(span)));
+        if let Some((name, span)) = self.analysis.name_at(at) {
+            return self.analysis.definition_of(name, span).map(|span| Definition::InFile(self.analysis.range(span)));
         }
-        let head = self.statement_at(at).filter(|head| head.is_head() && head.op_name().span.contains(at))?;
-        self.def_of(head)?.docs.source.clone().map(Definition::TableGen)
+        let head = self.analysis.statement_at(at).filter(|head| head.is_head() && head.op_name().span.contains(at))?;
+        self.analysis.def_of(head)?.docs.source.clone().map(Definition::TableGen)
     }
 
     /// In the order of the text, with the definition.
@@ -41,8 +41,10 @@ impl File {
     }
 
     fn references_within(&self, offset: usize, reach: Option<usize>) -> Vec<Reference> {
-        let named = self.name_at(self.analysis.document().locate(offset));
-        let mentions = named.into_iter().flat_map(|(name, span)| self.mentions(name, span, reach));
-        mentions.map(|own| Reference { range: self.range(own.span), is_definition: own.is_definition }).collect()
+        let named = self.analysis.name_at(self.analysis.document().locate(offset));
+        let mentions = named.into_iter().flat_map(|(name, span)| self.analysis.mentions(name, span, reach));
+        mentions
+            .map(|own| Reference { range: self.analysis.range(own.span), is_definition: own.is_definition })
+            .collect()
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use analysis::Inspection;
 use ir::Dim;
 use itertools::Itertools;
-use sema::{Finding, Inspection, Measure, Op, Span, Value};
+use rules::{Finding, Measure, Op, Span, Value};
 use syntax::WindowId;
 
 use crate::File;
@@ -56,8 +57,8 @@ impl<'a> Trace<'a> {
         let used = here.ops.iter().flat_map(|op| &op.operands).find(|operand| operand.span == used_at)?;
         let defined_at = used.definition.as_ref()?.span;
         // An op is judged in the window where it ends.
-        let head = self.file.statement_at(defined_at).filter(|_| used.producer() != Some(""));
-        let end = head.and_then(|head| Some(self.file.pieces(head).last()?.window.id));
+        let head = self.file.analysis.statement_at(defined_at).filter(|_| used.producer() != Some(""));
+        let end = head.and_then(|head| Some(self.file.analysis.pieces(head).last()?.window.id));
         let there = self.inspect(end.unwrap_or(defined_at.window));
         let is_meant =
             |value: &Value| value.span == defined_at && value.number.unwrap_or(0) == used.number.unwrap_or(0);
@@ -67,11 +68,11 @@ impl<'a> Trace<'a> {
 
         let size = defined.measure(measure);
         let mut symbols = size.symbols();
-        for (_, lesson) in here.lessons.iter().filter(|(at, _)| *at == used_at) {
-            if symbols.contains(&&lesson.symbol) {
-                symbols.extend(lesson.value.symbols());
-                let label = format!("from this {} on, {} is {}", lesson.teacher, lesson.symbol, lesson.value);
-                self.links.push((lesson.span, label));
+        for (_, equality) in here.equalities.iter().filter(|(at, _)| *at == used_at) {
+            if symbols.contains(&&equality.symbol) {
+                symbols.extend(equality.value.symbols());
+                let label = format!("from this {} on, {} is {}", equality.implied_by, equality.symbol, equality.value);
+                self.links.push((equality.span, label));
             }
         }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use syntax::{StatementKind, Window};
 
 use crate::File;
-use crate::names::Name;
-use crate::text::{Stmt, Token};
+use analysis::Name;
+use analysis::{Stmt, Token};
 
 /// What lies deeper is left out.
 const DEEPEST: usize = 32;
@@ -51,7 +51,7 @@ impl File {
                 None => children,
             }
         };
-        self.sections().flat_map(of_section).collect()
+        self.analysis.sections().flat_map(of_section).collect()
     }
 
     /// The symbols whose name holds the letters of `query` in order, each with the name of the one around it.
@@ -77,8 +77,9 @@ impl File {
             name: name.to_owned(),
             detail: detail.to_owned(),
             kind: SymbolKind::Pass,
-            range: self.range(first.span(0..0)).start..self.end_before(last.span(last.text.len()..last.text.len())),
-            name_range: self.range(first.span(start..start + name.len())),
+            range: self.analysis.range(first.span(0..0)).start
+                ..self.analysis.end_before(last.span(last.text.len()..last.text.len())),
+            name_range: self.analysis.range(first.span(start..start + name.len())),
             children: Vec::new(),
         })
     }
@@ -86,10 +87,10 @@ impl File {
     pub(crate) fn section_symbols(&self, section: &[Arc<Window>]) -> Vec<Symbol> {
         let may_name = |text: &str| text.contains('@') || text.contains("sym_name") || text.contains("module");
         let (mut found, mut open) = (Vec::new(), Vec::<OpenOp<'_>>::new());
-        for statement in self.walk(section, |window| window.has_aliases || may_name(&window.text)) {
+        for statement in self.analysis.walk(section, |window| window.has_aliases || may_name(&window.text)) {
             let op = match statement.kind {
                 StatementKind::Head => {
-                    let is_table = statement.may_have_region() && self.is_symbol_table(statement);
+                    let is_table = statement.may_have_region() && self.analysis.is_symbol_table(statement);
                     Some(OpenOp { head: statement, is_table, first_child: found.len() })
                 }
                 StatementKind::Tail => open.pop(),
@@ -117,7 +118,7 @@ impl File {
         let op_name = op.head.op_name();
         let named = [op.head, last].into_iter().find_map(|piece| {
             let tokens = piece.tokens();
-            let index = self.defined_symbol(piece, &tokens, is_in_table)?;
+            let index = self.analysis.defined_symbol(piece, &tokens, is_in_table)?;
             let takes_arguments = tokens.get(index + 1).is_some_and(|next| next.text == "(");
             Some((format!("@{}", Name::of(&tokens, index)?.text), tokens[index].span, takes_arguments))
         });
@@ -129,8 +130,8 @@ impl File {
             () => SymbolKind::Global,
         };
         let detail = if name == op_name.text { String::new() } else { op_name.text.to_owned() };
-        let range = self.range_over(op.head, last);
-        Some(Symbol { name, detail, kind, range, name_range: self.range(span), children: Vec::new() })
+        let range = self.analysis.range_over(op.head, last);
+        Some(Symbol { name, detail, kind, range, name_range: self.analysis.range(span), children: Vec::new() })
     }
 
     /// Locations are left out: a model has one for each op.
@@ -141,8 +142,8 @@ impl File {
             name: text.to_owned(),
             detail: value.chars().take(LONGEST_DETAIL).take_while(|c| !matches!(c, '\n' | '\r')).collect(),
             kind: if text.starts_with('!') { SymbolKind::TypeAlias } else { SymbolKind::AttrAlias },
-            range: self.range(statement.span()),
-            name_range: self.range(span),
+            range: self.analysis.range(statement.span()),
+            name_range: self.analysis.range(span),
             children: Vec::new(),
         })
     }

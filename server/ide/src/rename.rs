@@ -1,45 +1,38 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use sema::Span;
+use rules::Span;
 use syntax::{is_name_byte, is_word_byte};
 
-use crate::names::{Name, NameKind, Search};
 use crate::{File, TextEdit};
+use analysis::{Name, NameKind};
 
 impl File {
     /// The name at the cursor, with its sigil, where it can be renamed.
     pub fn rename_target(&self, offset: usize) -> Option<Range<usize>> {
-        self.name_at(self.analysis.document().locate(offset)).map(|(_, span)| self.range(span))
+        self.analysis.name_at(self.analysis.document().locate(offset)).map(|(_, span)| self.analysis.range(span))
     }
 
     /// The new name may leave out its sigil. The error says why the name is refused.
     pub fn rename(&self, offset: usize, new_name: &str) -> Result<Vec<TextEdit>, String> {
         let document = self.analysis.document();
         let (old, span) = self
+            .analysis
             .name_at(document.locate(offset))
             .ok_or("only a value, a block, a symbol or an alias can be renamed")?;
         let new = checked_name(old.kind, new_name)?;
-        let spans = self.mentions(old, span, None).iter().map(|mention| mention.span).collect_vec();
-        if new != old && self.would_clash(new, &spans) {
+        let spans = self.analysis.mentions(old, span, None).iter().map(|mention| mention.span).collect_vec();
+        if new != old && self.analysis.would_clash(new, &spans) {
             return Err(format!("{} is already taken in this scope", spelt(new)));
         }
         let edit = |span: Span| {
             let is_string = document.text(span).starts_with('"');
-            TextEdit { range: self.range(span), text: if is_string { format!("\"{}\"", new.text) } else { spelt(new) } }
+            TextEdit {
+                range: self.analysis.range(span),
+                text: if is_string { format!("\"{}\"", new.text) } else { spelt(new) },
+            }
         };
         Ok(spans.into_iter().map(edit).collect())
-    }
-
-    /// Resolves the new name as if the mentions had it already: they must still mean one thing, and be all that mean it.
-    fn would_clash(&self, new: Name<'_>, spans: &[Span]) -> bool {
-        let Some(first) = spans.first() else { return false };
-        let renamed = spans.iter().copied().sorted().collect_vec();
-        let mentions = self.resolve(self.section(first.window).0, &Search::new(new, &renamed));
-        let is_renamed = |index: usize| renamed.binary_search(&mentions[index].span).is_ok();
-        mentions.iter().enumerate().any(|(index, mention)| {
-            mention.rival.into_iter().chain([mention.group]).any(|other| is_renamed(other) != is_renamed(index))
-        })
     }
 }
 

@@ -3,33 +3,34 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use sema::{Span, limits};
+use rules::{Span, limits};
 
 use crate::File;
-use crate::text::Token;
+use analysis::Token;
 
 impl File {
     /// From the token at the cursor to its section. Each holds the one before.
     pub fn selection_ranges(&self, offset: usize) -> Vec<Range<usize>> {
         let at = self.analysis.document().locate(offset);
-        let statement = self.statement_at(at);
+        let statement = self.analysis.statement_at(at);
         let within = statement.map_or_else(Vec::new, |statement| within_statement(&statement.tokens(), at));
-        let mut candidates = within.into_iter().map(|span| self.range(span)).collect_vec();
-        candidates
-            .extend(statement.filter(|own| !own.opens_region && !own.is_tail()).map(|own| self.range(own.span())));
+        let mut candidates = within.into_iter().map(|span| self.analysis.range(span)).collect_vec();
+        candidates.extend(
+            statement.filter(|own| !own.opens_region && !own.is_tail()).map(|own| self.analysis.range(own.span())),
+        );
         let from = statement.map_or(at, |own| own.span().at_start());
-        let heads = statement.filter(|own| own.is_head()).into_iter().chain(self.enclosing_heads(from));
+        let heads = statement.filter(|own| own.is_head()).into_iter().chain(self.analysis.enclosing_heads(from));
         for head in heads.take(limits::NESTING) {
-            let pieces = self.pieces(head);
+            let pieces = self.analysis.pieces(head);
             candidates.extend(pieces.iter().tuple_windows().map(|(opener, tail)| {
                 let close = Span { end: tail.end.min(tail.start + 1), ..tail.span() };
-                self.range(opener.span()).end - 1..self.end_before(close.at_end())
+                self.analysis.range(opener.span()).end - 1..self.analysis.end_before(close.at_end())
             }));
-            candidates.push(self.range_over(head, pieces[pieces.len() - 1]));
+            candidates.push(self.analysis.range_over(head, pieces[pieces.len() - 1]));
         }
-        let (section, _) = self.section(at.window);
+        let (section, _) = self.analysis.section(at.window);
         let [first, last] =
-            [&section[0], &section[section.len() - 1]].map(|own| self.range(own.span(0..own.text.len())));
+            [&section[0], &section[section.len() - 1]].map(|own| self.analysis.range(own.span(0..own.text.len())));
         candidates.push(first.start..last.end);
         let mut inner = offset..offset;
         candidates.retain(|range| {

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use ir::Type;
 use rayon::prelude::*;
+use rules::{Span, Value};
 use rustc_hash::FxHashMap;
-use sema::{Span, Value};
 use syntax::{StatementKind, Window};
 
 use crate::File;
-use crate::names::{Name, NameKind};
-use crate::text::{Stmt, Token, affordable};
+use analysis::{Name, NameKind};
+use analysis::{Stmt, Token, affordable};
 
 const TYPE_WORDS: [&str; 5] = ["tensor", "memref", "vector", "complex", "tuple"];
 
@@ -47,7 +47,8 @@ impl File {
 
     /// Those that overlap a range, in the order of the text.
     pub fn semantic_tokens(&self, range: Range<usize>) -> Vec<SemanticToken> {
-        let all = affordable(self.windows_in(&range)).par_iter().flat_map_iter(|window| self.window_tokens(window));
+        let all =
+            affordable(self.analysis.windows_in(&range)).par_iter().flat_map_iter(|window| self.window_tokens(window));
         all.filter(|token| token.range.start < range.end && range.start < token.range.end).collect()
     }
 
@@ -57,9 +58,10 @@ impl File {
         let values: FxHashMap<Span, &Value> =
             of_ops.chain(&inspection.arguments).map(|value| (value.span.at_start(), value)).collect();
         let mut found = Vec::new();
-        for statement in self.statements(window).into_iter().filter(|own| own.kind != StatementKind::Metadata) {
+        for statement in self.analysis.statements(window).into_iter().filter(|own| own.kind != StatementKind::Metadata)
+        {
             let tokens = statement.tokens();
-            let symbol = self.defined_symbol(statement, &tokens, false);
+            let symbol = self.analysis.defined_symbol(statement, &tokens, false);
             let op_name = statement.is_head().then(|| statement.op_name().span).filter(|span| !span.is_empty());
             for (index, token) in tokens.iter().enumerate() {
                 let value = values.get(&token.span.at_start());
@@ -75,7 +77,11 @@ impl File {
                     || index == 0 && matches!(statement.kind, StatementKind::Label | StatementKind::Alias)
                     || value.and_then(|own| own.definition.as_ref()).is_some_and(|own| own.span == token.span)
                     || token.span.start < statement.name_start;
-                found.extend(class.map(|(span, kind)| SemanticToken { range: self.range(span), kind, is_definition }));
+                found.extend(class.map(|(span, kind)| SemanticToken {
+                    range: self.analysis.range(span),
+                    kind,
+                    is_definition,
+                }));
             }
         }
         found
@@ -88,7 +94,8 @@ impl File {
         // The lexer takes `x3xf32` for one word.
         let element = text.trim_start_matches(|c: char| opener == "<" && (c == 'x' || c.is_ascii_digit()));
         let is_case = || {
-            let attributes = statement.is_head().then(|| self.def_of(statement)).flatten().map(|def| &def.attributes);
+            let attributes =
+                statement.is_head().then(|| self.analysis.def_of(statement)).flatten().map(|def| &def.attributes);
             attributes.into_iter().flatten().flat_map(|attribute| &attribute.cases).any(|(case, _)| case == text)
         };
         let kind = match () {

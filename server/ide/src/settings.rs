@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use sema::{Extensions, Finding, Registry, Span};
+use reader::{Extensions, Registry};
+use rules::{Finding, Span};
 
 use crate::{File, Severity};
 
@@ -59,8 +60,8 @@ impl Settings {
     /// `None` where the diagnostic is off.
     pub(crate) fn severity(&self, finding: &Finding) -> Option<Severity> {
         let own = match finding.severity {
-            sema::Severity::Error => Severity::Error,
-            sema::Severity::Warning => Severity::Warning,
+            rules::Severity::Error => Severity::Error,
+            rules::Severity::Warning => Severity::Warning,
         };
         self.severities.iter().find(|(pattern, _)| pattern.matches(finding.code)).map_or(Some(own), |(_, set)| *set)
     }

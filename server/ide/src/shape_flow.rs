@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
 
+use analysis::Inspection;
 use itertools::Itertools;
+use rules::{Span, Value};
 use rustc_hash::FxHashMap;
-use sema::{Inspection, Span, Value};
 use syntax::WindowId;
 
 use crate::inference::Known;
@@ -63,8 +64,8 @@ fn edge_label(output: Known<'_>) -> String {
     shortened(&if is_wrong { format!("{inferred}, declared {declared}") } else { inferred }, LONGEST_LABEL)
 }
 
-impl From<&sema::Op<'_>> for Node {
-    fn from(op: &sema::Op<'_>) -> Node {
+impl From<&rules::Op<'_>> for Node {
+    fn from(op: &rules::Op<'_>) -> Node {
         let names = op.results.iter().map(|result| &result.name).filter(|name| !name.is_empty()).dedup().join(", ");
         let label = if names.is_empty() { op.name.to_owned() } else { format!("{names} = {}", op.name) };
         let shapes = Known::results(op).map(edge_label).collect();
@@ -104,8 +105,8 @@ impl<'a> Explorer<'a> {
         // In the indentation of a line, the op of that line is meant.
         let at = window.text[at.start as usize..].trim_start_matches([' ', '\t']).len();
         let at = window.span(window.text.len() - at..window.text.len() - at);
-        let Some(statement) = self.file.statement_from(at) else { return Vec::new() };
-        let span = self.file.head_of(statement).unwrap_or(statement).span();
+        let Some(statement) = self.file.analysis.statement_from(at) else { return Vec::new() };
+        let span = self.file.analysis.head_of(statement).unwrap_or(statement).span();
         let inspection = self.inspect(span.window);
         let op = inspection.ops.iter().find(|op| op.head == span).map(Node::from);
         let arguments = inspection.arguments.iter().filter(|argument| span.contains(argument.span)).map(Node::from);
@@ -121,7 +122,7 @@ impl<'a> Explorer<'a> {
     }
 
     fn users(&mut self, output: &Value) -> Vec<Node> {
-        let (section, own) = self.file.section(output.span.window);
+        let (section, own) = self.file.analysis.section(output.span.window);
         let finder = memchr::memmem::Finder::new(output.name.as_bytes());
         let mentions = |text: &[u8]| {
             let ends_there = |end: usize| !text.get(end).copied().is_some_and(syntax::is_name_byte);
@@ -168,7 +169,7 @@ impl File {
         let mut explorer = Explorer { file: self, inspections: FxHashMap::default() };
         let seeds = explorer.seeds(self.analysis.document().locate(offset));
         let mut nodes = explorer.neighbourhood(&seeds);
-        nodes.sort_by_key(|node| self.range(node.span).start);
+        nodes.sort_by_key(|node| self.analysis.range(node.span).start);
         let edge = |to: usize, input: &Value| {
             let name = defined_at(input)?;
             let is_meant =
@@ -181,14 +182,15 @@ impl File {
         let edges = inputs.filter_map(|(to, input)| edge(to, input)).unique().collect();
         let faults = self.diagnostics();
         let shown = |node: &Node| {
-            let head = self.statement_at(node.span).filter(|own| own.span() == node.span);
-            let spans = head.map_or(vec![node.span], |head| self.pieces(head).iter().map(|own| own.span()).collect());
-            let ranges = spans.into_iter().map(|span| self.range(span)).collect_vec();
+            let head = self.analysis.statement_at(node.span).filter(|own| own.span() == node.span);
+            let spans =
+                head.map_or(vec![node.span], |head| self.analysis.pieces(head).iter().map(|own| own.span()).collect());
+            let ranges = spans.into_iter().map(|span| self.analysis.range(span)).collect_vec();
             let own = faults.iter().filter(|fault| ranges.iter().any(|range| range.contains(&fault.range.start)));
             let worst = own.filter(|fault| fault.severity != Severity::Hint).rev().max_by_key(|fault| fault.severity);
             FlowNode {
                 label: shortened(&node.label, LONGEST_LABEL),
-                range: self.range(node.span),
+                range: self.analysis.range(node.span),
                 fault: worst.map(|fault| fault.message.clone()),
                 is_cursor: seeds.iter().any(|seed| seed.span == node.span),
             }

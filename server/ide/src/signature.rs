@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use ods::{Arity, OpDef, ValueDef};
-use sema::{Op, Value};
+use rules::{Op, Value};
 
 use crate::File;
+use crate::caret::Caret;
 use crate::hover::{attribute_docs, op_docs};
 use crate::markdown::{code, plain};
-use crate::text::Caret;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Signature {

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
+use crate::structure::same_parameters;
 use crate::{AffineMap, Maybe, Size, Sizes, Type, all};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -96,20 +97,18 @@ impl Elements {
     }
 }
 
-/// `#stablehlo.gather<offset_dims = [1]>` has the name `stablehlo.gather`; `#Circle<mode REFLECT>` has `Circle`.
-#[derive(Clone, Debug, PartialEq)]
+/// `#acme.tiling<sizes = [1]>` has the name `acme.tiling`; `#acme<mode REFLECT>` has `acme`.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct DialectAttr {
     pub name: SmolStr,
     /// What stands between the angle brackets.
     pub body: SmolStr,
-    /// The body, where it reads as `key = value, ...`.
+    /// Its parameters. Where no format or parser gives them: the body, if that reads as `key = value, ...`.
     pub fields: Vec<(SmolStr, Attr)>,
-}
-
-/// `8, ?, 2`
-pub fn read_sizes(text: &str) -> Option<Sizes> {
-    let size = |entry: &str| if entry == "?" { Some(None) } else { entry.parse().ok().map(Some) };
-    text.split(',').map(str::trim).filter(|entry| !entry.is_empty()).map(size).collect()
+    /// Its format or a custom parser has read it, so `fields` are all that it says.
+    pub is_read: bool,
+    /// It has an entry for each axis, so a tensor that gets another rank loses it.
+    pub is_per_axis: bool,
 }
 
 impl Attr {
@@ -117,14 +116,19 @@ impl Attr {
         Attr::Int(value.into(), Type::int(1))
     }
 
-    /// The upper bound of each axis, where this is an encoding that bounds a tensor's dynamic sizes.
-    pub fn bounds(&self) -> Option<Sizes> {
-        let Attr::Dialect(encoding) = self else { return None };
-        read_sizes(match encoding.name.as_str() {
-            "stablehlo.bounds" => encoding.body.as_str(),
-            "stablehlo.type_extensions" => encoding.body.split(['[', ']']).nth(1)?,
-            _ => return None,
-        })
+    /// A list of sizes, in which each `?` is [`Attr::Unit`].
+    pub fn of_sizes(sizes: &[Size]) -> Attr {
+        Attr::Array(sizes.iter().map(|size| size.map_or(Attr::Unit, Attr::i64)).collect())
+    }
+
+    /// The counterpart of [`Attr::of_sizes`].
+    pub fn sizes(&self) -> Option<Sizes> {
+        Some(self.as_array()?.iter().map(Attr::as_int).collect())
+    }
+
+    /// The dialect attribute with this name.
+    pub fn named(&self, wanted: &str) -> Option<&DialectAttr> {
+        if let Attr::Dialect(attr) = self { Some(&**attr).filter(|attr| attr.name == wanted) } else { None }
     }
 
     pub fn i64(value: i64) -> Attr {
@@ -137,7 +141,7 @@ impl Attr {
     }
 
     pub fn dialect(name: &str, body: &str, fields: Vec<(SmolStr, Attr)>) -> Attr {
-        Attr::Dialect(Arc::new(DialectAttr { name: name.into(), body: body.into(), fields }))
+        Attr::Dialect(Arc::new(DialectAttr { name: name.into(), body: body.into(), fields, ..DialectAttr::default() }))
     }
 
     pub fn as_int(&self) -> Option<i64> {
@@ -232,11 +236,11 @@ impl Attr {
             (Attr::Array(a), Attr::Array(b)) if a.len() == b.len() => {
                 all(a.iter().zip(b.iter()).map(|(a, b)| a.same(b)))
             }
-            (Attr::Dialect(a), Attr::Dialect(b)) if a.name == b.name => {
-                // A negative number may be another spelling of `?`.
-                let sizes = |attr: &DialectAttr| read_sizes(&attr.body).filter(|_| !attr.body.contains('-'));
-                sizes(a).zip(sizes(b)).filter(|(a, b)| a.len() == b.len()).map(|(a, b)| a == b)
+            (Attr::Dialect(a), Attr::Dialect(b)) if a.is_read && b.is_read => {
+                all([Some(a.name == b.name), same_parameters(&a.fields, &b.fields)])
             }
+            // Flags come in any order.
+            (Attr::Keyword(a), Attr::Keyword(b)) if a.contains([',', '|']) || b.contains([',', '|']) => None,
             // The compiler simplifies maps as it reads them, and a dialect may spell one attribute in several ways.
             (Attr::AffineMap(_), Attr::AffineMap(_))
             | (Attr::Dialect(_), Attr::Dialect(_))

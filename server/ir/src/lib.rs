@@ -1,6 +1,6 @@
 //! Types, attributes, affine maps and sizes as plain values.
 //!
-//! Nothing here reads text. Arithmetic never wraps: an overflow gives an unknown size.
+//! Nothing here reads text or names a dialect. Arithmetic never wraps: an overflow gives an unknown size.
 
 mod affine;
 mod attribute;
@@ -9,14 +9,16 @@ mod derivation;
 mod dim;
 mod polynomial;
 mod print;
+mod structure;
 mod types;
 
 pub use affine::{AffineExpr, AffineMap, AffineOperator};
-pub use attribute::{Attr, DialectAttr, Elements, ElementsData, Scalar, read_sizes};
+pub use attribute::{Attr, DialectAttr, Elements, ElementsData, Scalar};
 pub use derivation::{explaining, is_explaining};
 pub use dim::{Dim, Shape};
 pub use polynomial::{Symbol, SymbolKind};
-pub use types::{Container, FloatKind, Quantized, Shaped, Signedness, Size, Sizes, Type, TypeKind};
+pub use structure::{Quantized, Respell, Structure, View};
+pub use types::{Container, FloatKind, Shaped, Signedness, Size, Sizes, Type, TypeKind};
 
 /// The answer to a question that what is known may leave open.
 pub type Maybe = Option<bool>;

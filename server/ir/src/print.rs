@@ -30,9 +30,8 @@ impl Display for Type {
                 _ => write!(f, "({}) -> ({})", inputs.iter().format(", "), results.iter().format(", ")),
             },
             TypeKind::Shaped(shaped) => shaped.fmt(f),
-            TypeKind::Quantized(quantized) => write!(f, "!quant.uniform<{}>", quantized.spelling),
-            TypeKind::Dialect { name, body: Some(body) } => write!(f, "!{name}<{body}>"),
-            TypeKind::Dialect { name, body: None } => write!(f, "!{name}"),
+            TypeKind::Dialect { name, body: Some(body), .. } => write!(f, "!{name}<{body}>"),
+            TypeKind::Dialect { name, body: None, .. } => write!(f, "!{name}"),
         }
     }
 }
@@ -40,7 +39,7 @@ impl Display for Type {
 impl Display for Shaped {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(match self.container {
-            Container::Tensor => "tensor<",
+            Container::Tensor | Container::Dialect => "tensor<",
             Container::MemRef => "memref<",
             Container::Vector => "vector<",
         })?;

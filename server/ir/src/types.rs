@@ -1,10 +1,9 @@
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use crate::{Attr, Dim, Maybe, Shape, all};
+use crate::{Attr, Dim, Maybe, Quantized, Shape, Structure, View, all};
 
 /// A size as a type declares it: `None` is `?`.
 pub type Size = Option<i64>;
@@ -32,11 +31,12 @@ pub enum TypeKind {
         results: Vec<Type>,
     },
     Shaped(Shaped),
-    Quantized(Quantized),
-    /// `!tosa.shape<4>` has the name `tosa.shape` and the body `4`.
+    /// `!acme.tile<4>` has the name `acme.tile` and the body `4`.
     Dialect {
         name: SmolStr,
         body: Option<SmolStr>,
+        /// `None` where nobody can read the body.
+        structure: Option<Box<Structure>>,
     },
 }
 
@@ -70,6 +70,8 @@ pub enum Container {
     Tensor,
     MemRef,
     Vector,
+    /// A dialect's type that says that it is shaped.
+    Dialect,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -83,35 +85,6 @@ pub struct Shaped {
     /// A tensor's encoding, or a memref's layout unless that is the identity.
     pub encoding: Option<Attr>,
     pub memory_space: Option<Attr>,
-}
-
-/// `!quant.uniform<...>`
-#[derive(Clone, Debug, PartialEq)]
-pub struct Quantized {
-    /// Signless where it is written `i8`, unsigned where `u8`.
-    pub storage: Type,
-    pub storage_range: Option<(i64, i64)>,
-    pub expressed: Type,
-    /// The axis along which the parameters vary.
-    pub axis: Option<i64>,
-    /// Scales with their zero points.
-    pub parameters: Vec<(f64, i64)>,
-    /// What stands between the angle brackets.
-    pub spelling: SmolStr,
-}
-
-impl Quantized {
-    /// All that the storage can hold.
-    pub fn full_range(&self) -> Option<RangeInclusive<i64>> {
-        let count = 1i64 << self.storage.int_width().filter(|width| *width <= 32)?;
-        let first = if self.storage.signedness() == Some(Signedness::Unsigned) { 0 } else { -count / 2 };
-        Some(first..=first + count - 1)
-    }
-
-    /// The part of it that is used.
-    pub fn stored_range(&self) -> Option<RangeInclusive<i64>> {
-        self.storage_range.map(|(least, most)| least..=most).or_else(|| self.full_range())
-    }
 }
 
 impl PartialEq for Type {
@@ -188,8 +161,49 @@ impl Type {
         self.0.is_none()
     }
 
+    /// A tensor, a memref, a vector, or a dialect's type as it shows itself.
     pub fn shaped(&self) -> Option<&Shaped> {
-        if let TypeKind::Shaped(shaped) = self.kind() { Some(shaped) } else { None }
+        match self.kind() {
+            TypeKind::Shaped(shaped) => Some(shaped),
+            _ => {
+                if let View::Shaped(shaped, _) = &self.structure()?.view {
+                    Some(shaped)
+                } else {
+                    None
+                }
+            }
+        }
+    }
+
+    pub fn structure(&self) -> Option<&Structure> {
+        if let TypeKind::Dialect { structure, .. } = self.kind() { structure.as_deref() } else { None }
+    }
+
+    /// `acme.tile`, for `!acme.tile<4>`.
+    pub fn dialect_name(&self) -> Option<&str> {
+        if let TypeKind::Dialect { name, .. } = self.kind() { Some(name) } else { None }
+    }
+
+    /// Whether it is the dialect type with this name.
+    pub fn is_named(&self, wanted: &str) -> bool {
+        self.dialect_name() == Some(wanted)
+    }
+
+    pub fn parameter(&self, name: &str) -> Option<&Attr> {
+        self.structure()?.parameters.iter().find(|(own, _)| own == name).map(|(_, value)| value)
+    }
+
+    /// Whether it is a dialect's type that may be a number or a container without our knowing.
+    pub fn is_foreign(&self) -> bool {
+        self.dialect_name().is_some() && self.structure().is_none_or(|own| matches!(own.view, View::Plain))
+    }
+
+    /// A shaped type with other sizes or another element type, written as its dialect does.
+    fn with_view(&self, shaped: Shaped) -> Type {
+        match self.structure().map(|structure| &structure.view) {
+            Some(View::Shaped(_, respell)) => respell.0(self, shaped.sizes, shaped.element),
+            _ => shaped.into(),
+        }
     }
 
     pub fn container(&self) -> Option<Container> {
@@ -231,7 +245,7 @@ impl Type {
     /// The counterpart of [`Type::element`].
     pub fn with_element(&self, element: Type) -> Type {
         match self.shaped() {
-            Some(shaped) => Shaped { element, ..shaped.clone() }.into(),
+            Some(shaped) => self.with_view(Shaped { element, ..shaped.clone() }),
             None if self.is_unknown() => Type::UNKNOWN,
             None => element,
         }
@@ -243,11 +257,12 @@ impl Type {
         // Layouts and bounds are for one rank.
         let is_stale = |encoding: &Attr| {
             let is_layout = matches!(encoding, Attr::Strided { .. } | Attr::AffineMap(_));
-            (is_layout && shaped.container == Container::MemRef || encoding.bounds().is_some())
+            (is_layout && shaped.container == Container::MemRef
+                || matches!(encoding, Attr::Dialect(own) if own.is_per_axis))
                 && sizes.as_ref().is_some_and(|sizes| Some(sizes.len()) != self.rank())
         };
         let encoding = shaped.encoding.clone().filter(|encoding| !is_stale(encoding));
-        Shaped { sizes, encoding, ..shaped.clone() }.into()
+        self.with_view(Shaped { sizes, encoding, ..shaped.clone() })
     }
 
     /// The width of an integer of any signedness.
@@ -290,7 +305,7 @@ impl Type {
     }
 
     pub fn quantized(&self) -> Option<&Quantized> {
-        if let TypeKind::Quantized(quantized) = self.kind() { Some(quantized) } else { None }
+        if let View::Quantized(quantized) = &self.structure()?.view { Some(quantized) } else { None }
     }
 
     pub fn tuple(&self) -> Option<&[Type]> {
@@ -302,22 +317,13 @@ impl Type {
         if let TypeKind::Function { inputs, results } = self.kind() { Some((inputs, results)) } else { None }
     }
 
-    /// The body of the dialect type with this name; empty if it has none.
-    pub fn dialect_body(&self, wanted: &str) -> Option<&str> {
-        match self.kind() {
-            TypeKind::Dialect { name, body } if name == wanted => Some(body.as_deref().unwrap_or("").trim()),
-            _ => None,
-        }
-    }
-
     /// The bits of one scalar as stored.
     pub fn bit_width(&self) -> Option<u32> {
         match self.kind() {
             TypeKind::Integer { width, .. } => Some(*width),
             TypeKind::Float(kind) => Some(kind.width),
             TypeKind::Complex(part) => part.bit_width()?.checked_mul(2),
-            TypeKind::Quantized(quantized) => quantized.storage.bit_width(),
-            _ => None,
+            _ => self.quantized()?.storage.bit_width(),
         }
     }
 
@@ -340,28 +346,13 @@ impl Type {
                 Attr::same_optional(a.encoding.as_ref(), b.encoding.as_ref()),
                 Attr::same_optional(a.memory_space.as_ref(), b.memory_space.as_ref()),
             ]),
-            (TypeKind::Quantized(a), TypeKind::Quantized(b)) => Some(
-                (&a.storage, &a.expressed, a.axis, &a.parameters, a.storage_range)
-                    == (&b.storage, &b.expressed, b.axis, &b.parameters, b.storage_range),
-            ),
-            (TypeKind::Dialect { name, body }, TypeKind::Dialect { name: other_name, body: other_body }) => {
-                let number = |body: &Option<SmolStr>| body.as_ref()?.trim().parse::<u64>().ok();
-                match number(body).zip(number(other_body)) {
-                    _ if name != other_name => {
-                        (name.split('.').next() != other_name.split('.').next()).then_some(false)
-                    }
-                    Some((a, b)) => Some(a == b),
-                    None if [body, other_body].iter().all(|body| body.as_deref().is_some_and(is_plain_tensor)) => {
-                        Some(body == other_body)
-                    }
-                    None => (body == other_body).then_some(true),
+            (TypeKind::Dialect { name, body, .. }, TypeKind::Dialect { name: other_name, body: other_body, .. }) => {
+                match self.structure().zip(other.structure()) {
+                    Some((a, b)) if name == other_name => a.same(b).or((body == other_body).then_some(true)),
+                    Some(_) => Some(false),
+                    None if name == other_name => same_opaque_bodies(body.as_deref(), other_body.as_deref()),
+                    None => (name.split('.').next() != other_name.split('.').next()).then_some(false),
                 }
-            }
-            (TypeKind::Quantized(_), TypeKind::Dialect { name, .. })
-            | (TypeKind::Dialect { name, .. }, TypeKind::Quantized(_))
-                if name.starts_with("quant") =>
-            {
-                None
             }
             (a, b) => Some(a == b),
         }
@@ -379,20 +370,20 @@ impl Type {
                 a.len() != b.len() || a.iter().zip(b).any(|(a, b)| a.zip(*b).is_some_and(|(a, b)| a != b))
             }
             _ => {
-                self.is_builtin_scalar() && other.shaped().is_some()
-                    || other.is_builtin_scalar() && self.shaped().is_some()
+                self.is_surely_scalar() && other.shaped().is_some()
+                    || other.is_surely_scalar() && self.shaped().is_some()
             }
         }
     }
 
     /// A type of another dialect may be shaped without our knowing.
-    fn is_builtin_scalar(&self) -> bool {
-        !matches!(self.kind(), TypeKind::Unknown | TypeKind::Shaped(_) | TypeKind::Dialect { .. })
+    fn is_surely_scalar(&self) -> bool {
+        !self.is_unknown() && !self.is_foreign() && self.shaped().is_none()
     }
 }
 
-/// `tensor<2x?xf32>`, which has no other spelling.
-fn is_plain_tensor(text: &str) -> bool {
-    let inside = text.strip_prefix("tensor<").and_then(|rest| rest.strip_suffix('>'));
-    inside.is_some_and(|inside| inside.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'?'))
+/// Of two bodies that nobody can read, only numbers certainly differ.
+fn same_opaque_bodies(a: Option<&str>, b: Option<&str>) -> Maybe {
+    let number = |body: Option<&str>| body?.trim().parse::<u64>().ok();
+    number(a).zip(number(b)).map(|(a, b)| a == b).or((a == b).then_some(true))
 }

@@ -3,7 +3,8 @@
 use std::sync::{Arc, LazyLock};
 
 use itertools::Itertools;
-use sema::{Constraint, Registry, Severity};
+use reader::Registry;
+use rules::{Constraint, Severity};
 
 const PAGES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/pages.rs"));
 
@@ -15,7 +16,7 @@ static REGISTRY: LazyLock<Arc<Registry>> = LazyLock::new(ide::bundled_registry);
 /// [`CORE`], then each dialect by name, with its constraints. A dialect is loaded when it is reached.
 pub fn groups() -> impl Iterator<Item = (&'static str, &'static [Constraint])> {
     let dialects = REGISTRY.dialect_names().sorted().map(|name| (name, constraints_of(name)));
-    std::iter::once((CORE, sema::codes::CONSTRAINTS)).chain(dialects)
+    std::iter::once((CORE, rules::codes::CONSTRAINTS)).chain(dialects)
 }
 
 fn constraints_of(dialect: &str) -> &'static [Constraint] {
@@ -34,7 +35,7 @@ pub fn constraint(code: &str) -> Option<&'static Constraint> {
 /// The end of a message about a code that does not exist.
 pub fn did_you_mean(code: &str) -> String {
     let of_op = constraints().map(|own| own.code).filter(|own| own.split('/').next() == code.split('/').next());
-    match sema::did_you_mean(code, constraints().map(|own| own.code)) {
+    match rules::did_you_mean(code, constraints().map(|own| own.code)) {
         question if question.is_empty() => match of_op.unique().join(", ") {
             none if none.is_empty() => none,
             related => format!(": there are {related}"),

@@ -37,6 +37,9 @@ pub struct OpDef {
     /// The terminator of its regions, which its custom syntax may leave out.
     #[serde(skip_serializing_if = "is_default")]
     pub implicit_terminator: Option<SmolStr>,
+    /// The dialect whose name the ops right in its regions may leave out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub default_dialect: Option<SmolStr>,
     /// Its `assemblyFormat`.
     #[serde(skip_serializing_if = "is_default")]
     pub format: Option<String>,
@@ -106,14 +109,6 @@ pub enum Arity {
     Variadic,
     /// A list of lists.
     Nested,
-}
-
-/// A type that a dialect declares.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct TypeDef {
-    #[serde(skip_serializing_if = "is_default")]
-    pub has_parameters: bool,
 }
 
 /// An operand or a result.
@@ -284,7 +279,7 @@ pub enum Transform {
 impl Transform {
     pub fn apply(self, ty: &Type) -> Type {
         // A type of another dialect may be a container that we cannot look into.
-        let is_opaque = matches!(ty.kind(), ir::TypeKind::Dialect { .. });
+        let is_opaque = ty.is_foreign();
         match self {
             Transform::Same => ty.clone(),
             _ if is_opaque => Type::UNKNOWN,

@@ -11,7 +11,7 @@ use smol_str::SmolStr;
 
 use crate::{OpDef, Predicate, TypeDef, format};
 
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Dialect {
@@ -24,6 +24,8 @@ pub struct Dialect {
     /// By their full names.
     #[serde(default)]
     pub types: BTreeMap<SmolStr, TypeDef>,
+    #[serde(default)]
+    pub attributes: BTreeMap<SmolStr, TypeDef>,
     pub ops: Vec<OpDef>,
 }
 
@@ -84,6 +86,7 @@ impl Dialect {
         let mut predicates: BTreeMap<_, _> =
             self.constraints.iter().map(|(key, p)| (key.as_str(), Arc::new(p.clone()))).collect();
         predicates.insert("", Arc::default());
+        self.types.values_mut().chain(self.attributes.values_mut()).for_each(TypeDef::link);
         for op in &mut self.ops {
             let unknown = |key: &SmolStr| FileError::UnknownConstraint { op: op.name.clone(), constraint: key.clone() };
             let find = |key: &SmolStr| predicates.get(key.as_str()).cloned().ok_or_else(|| unknown(key));
@@ -108,10 +111,12 @@ impl Dialect {
             self.ops.iter().flat_map(|op| op.operands.iter().chain(&op.results)).map(|value| &value.constraint);
         let attributes = self.ops.iter().flat_map(|op| &op.attributes).map(|attribute| &attribute.constraint);
         let used = values.chain(attributes).sorted().dedup().filter_map(|key| self.constraints.get_key_value(key));
-        let types = self.types.iter().map(|(name, def)| format!("{}: {}", line(name), line(def))).join(",\n");
-        let types = if types.is_empty() { types } else { format!("\"types\": {{\n{types}\n}},\n") };
+        let [types, attributes] = [("types", &self.types), ("attributes", &self.attributes)].map(|(key, defs)| {
+            let lines = defs.iter().map(|(name, def)| format!("{}: {}", line(name), line(def))).join(",\n");
+            if lines.is_empty() { lines } else { format!("\"{key}\": {{\n{lines}\n}},\n") }
+        });
         format!(
-            "{{\n\"format\": {FORMAT_VERSION},\n\"name\": {},\n\"release\": {},\n\"constraints\": {{\n{}\n}},\n{types}\"ops\": [\n{}\n]\n}}\n",
+            "{{\n\"format\": {FORMAT_VERSION},\n\"name\": {},\n\"release\": {},\n\"constraints\": {{\n{}\n}},\n{types}{attributes}\"ops\": [\n{}\n]\n}}\n",
             line(&self.name),
             json!(self.release),
             used.map(|(key, predicate)| format!("{}: {}", line(key), line(predicate))).join(",\n"),

@@ -48,6 +48,9 @@ pub enum Element {
     Code(SmolStr),
 }
 
+/// Levels of groups in a format.
+pub(crate) const DEEPEST: usize = 16;
+
 pub(crate) fn parse(text: &str, op: &OpDef) -> Option<Vec<Element>> {
     let mut parser = Parser { rest: text, op, anchor: None, depth: 0 };
     let elements = parser.sequence()?;
@@ -81,7 +84,6 @@ impl<'a> Parser<'a> {
     }
 
     fn sequence(&mut self) -> Option<Vec<Element>> {
-        const DEEPEST: usize = 16;
         self.depth += 1;
         let mut elements = Vec::new();
         loop {

@@ -8,13 +8,15 @@ mod file;
 mod format;
 mod gaps;
 mod import;
+mod parameters;
 mod predicate;
 
 pub use definition::{
-    Arity, Aspect, AttrDef, AttrSyntax, Docs, OpDef, PartDef, Relation, Source, Trait, Transform, TypeDef, ValueDef,
+    Arity, Aspect, AttrDef, AttrSyntax, Docs, OpDef, PartDef, Relation, Source, Trait, Transform, ValueDef,
 };
 pub use file::{Dialect, FORMAT_VERSION, FileError};
 pub use format::{Element, Target};
 pub use gaps::Gap;
 pub use import::{Dump, Import, ImportError, import};
+pub use parameters::{BodyElement, ParameterDef, ParameterKind, TypeDef};
 pub use predicate::{AttrClass, Measure, Predicate, Subject, TypeClass};

@@ -130,12 +130,11 @@ impl Predicate {
             (Predicate::Type(word), _) => Some(ty.is_index() && word == "index" || ty.is_none() && word == "none"),
             (Predicate::Named(wanted), TypeKind::Dialect { name, .. }) => has_name(name, wanted),
             (Predicate::OfDialect(dialect), TypeKind::Dialect { name, .. }) => Some(dialect_of(name) == dialect),
-            (Predicate::OfDialect(dialect), TypeKind::Quantized(_)) => Some(dialect == "quant"),
             (Predicate::Named(_) | Predicate::OfDialect(_), _) => Some(false),
             (Predicate::Element(inner), TypeKind::Shaped(shaped)) => inner.holds(Subject::Type(&shaped.element)),
             (Predicate::Element(inner), TypeKind::Complex(part)) => inner.holds(Subject::Type(part)),
-            (Predicate::Element(inner), TypeKind::Quantized(quantized)) => {
-                inner.holds(Subject::Type(&quantized.storage))
+            (Predicate::Element(inner), TypeKind::Dialect { .. }) => {
+                inner.holds(Subject::Type(&ty.quantized()?.storage))
             }
             (Predicate::Each(inner), TypeKind::Tuple(members)) => {
                 all(members.iter().map(|m| inner.holds(Subject::Type(m))))
@@ -171,9 +170,7 @@ impl Predicate {
     pub(crate) fn only_type(&self, declared: &BTreeMap<SmolStr, TypeDef>) -> Option<Type> {
         match self {
             Predicate::Type(word) => Type::named(word),
-            Predicate::Named(name) if !declared.get(name)?.has_parameters => {
-                Some(TypeKind::Dialect { name: name.clone(), body: None }.into())
-            }
+            Predicate::Named(name) if !declared.get(name)?.has_parameters => Some(ir::Structure::default().named(name)),
             _ => None,
         }
     }
@@ -192,13 +189,16 @@ impl TypeClass {
     fn contains(self, ty: &Type) -> Maybe {
         let is_signed = |ty: &Type| ty.signedness() != Some(Signedness::Unsigned);
         Some(match (self, ty.kind()) {
-            (TypeClass::Quantized | TypeClass::PerTensor | TypeClass::PerAxis, TypeKind::Dialect { name, .. }) => {
-                return (!name.starts_with("quant")).then_some(false);
-            }
+            (
+                TypeClass::Quantized | TypeClass::PerTensor | TypeClass::PerAxis,
+                TypeKind::Dialect { structure: None, .. },
+            ) => return None,
             // Types of other dialects may implement these interfaces.
-            (TypeClass::Shaped | TypeClass::Float, TypeKind::Dialect { .. }) => return None,
+            (TypeClass::Shaped | TypeClass::Float, TypeKind::Dialect { .. }) if ty.quantized().is_none() => {
+                return None;
+            }
             (TypeClass::Integer, _) => ty.int_width().is_some(),
-            (TypeClass::Signed, TypeKind::Quantized(quantized)) => is_signed(&quantized.storage),
+            (TypeClass::Signed, TypeKind::Dialect { .. }) => ty.quantized().is_some_and(|own| is_signed(&own.storage)),
             (TypeClass::Signless, _) => ty.signedness() == Some(Signedness::Signless),
             (TypeClass::Signed, _) => ty.signedness() == Some(Signedness::Signed),
             (TypeClass::Unsigned, _) => ty.signedness() == Some(Signedness::Unsigned),
@@ -248,10 +248,9 @@ impl AttrClass {
 impl Measure {
     fn of(self, subject: Subject<'_>) -> Option<i64> {
         match (self, subject) {
-            (Measure::Rank, Subject::Type(ty)) => match ty.kind() {
-                TypeKind::Dialect { body, .. } => body.as_ref()?.trim().parse().ok(),
-                _ => ty.rank().map(|rank| rank as i64),
-            },
+            (Measure::Rank, Subject::Type(ty)) => {
+                ty.rank().map(|rank| rank as i64).or_else(|| ty.parameter("rank")?.as_int())
+            }
             (Measure::Width, Subject::Type(ty)) => ty.bit_width().map(i64::from),
             (Measure::ElementCount, Subject::Type(ty)) => ty.element_count(),
             (Measure::Length, Subject::Attr(Attr::Array(members))) => Some(members.len() as i64),

@@ -212,6 +212,39 @@ impl<'a> Cursor<'a> {
         ahead.since(self.here())
     }
 
+    /// This cursor, with nothing behind `end`.
+    pub fn up_to(self, end: Span) -> Self {
+        let text = &self.text[..(end.start as usize).max(self.position)];
+        Cursor { text, ..self }
+    }
+
+    pub fn skip_rest(&mut self) {
+        self.advance(self.rest().len());
+    }
+
+    /// Takes the `<...>` of a dialect's type or attribute, and returns what it holds. MLIR matches brackets and quotes
+    /// there, and knows no comments.
+    pub fn dialect_body(&mut self) -> Option<&'a str> {
+        let (rest, mut closers, mut at) = (self.rest().as_bytes(), Vec::new(), 0);
+        loop {
+            match *rest.get(at)? {
+                b'<' => closers.push(b'>'),
+                b'(' => closers.push(b')'),
+                b'[' => closers.push(b']'),
+                b'{' => closers.push(b'}'),
+                b'-' if rest.get(at + 1) == Some(&b'>') => at += 1,
+                b'"' => at += Cursor { position: self.position + at, ..*self }.string_length().0 - 1,
+                // An integer set in the body has `>=`.
+                closer @ (b'>' | b')' | b']' | b'}') if closers.pop() != Some(closer) => return self.group(),
+                _ => {}
+            }
+            at += 1;
+            if closers.is_empty() {
+                return (at > 1).then(|| &self.advance(at)[1..at - 1]);
+            }
+        }
+    }
+
     /// Takes the brackets that open here with all that they hold, and returns what they hold.
     /// Where they never close, it stays in place.
     pub fn group(&mut self) -> Option<&'a str> {

@@ -1,3 +1,6 @@
+//! The op tables of the bundled dialects, from the TableGen files that each family's `tables.toml` lists.
+
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -8,80 +11,76 @@ use ods::Dialect;
 pub struct Sources {
     #[arg(long, default_value = "llvm-tblgen-22")]
     tblgen: PathBuf,
-    /// The include folder of LLVM 22.
-    #[arg(long)]
-    llvm22: PathBuf,
-    /// The include folder of LLVM 19.
-    #[arg(long)]
-    llvm19: PathBuf,
-    /// A checkout of openxla/stablehlo.
-    #[arg(long)]
-    stablehlo: PathBuf,
-    /// A checkout of onnx/onnx-mlir.
-    #[arg(long)]
-    onnx_mlir: PathBuf,
+    /// Where a source that the `tables.toml` files name lies: `llvm22=INCLUDE`, `stablehlo=CHECKOUT`.
+    #[arg(long = "root", value_name = "NAME=FOLDER", value_parser = named_folder)]
+    roots: Vec<(String, PathBuf)>,
     /// The dialects to write; all by default.
     dialects: Vec<String>,
 }
 
-/// Each dialect of LLVM with its files under `mlir/`, of which a release may lack some.
-const LLVM_DIALECTS: &[(&str, &[&str])] = &[
-    ("affine", &["Dialect/Affine/IR/AffineOps.td"]),
-    ("arith", &["Dialect/Arith/IR/ArithOps.td"]),
-    ("bufferization", &["Dialect/Bufferization/IR/BufferizationOps.td"]),
-    ("builtin", &["IR/BuiltinOps.td"]),
-    ("cf", &["Dialect/ControlFlow/IR/ControlFlowOps.td"]),
-    ("complex", &["Dialect/Complex/IR/ComplexOps.td"]),
-    ("func", &["Dialect/Func/IR/FuncOps.td"]),
-    ("index", &["Dialect/Index/IR/IndexOps.td"]),
-    (
-        "linalg",
-        &[
-            "Dialect/Linalg/IR/LinalgOps.td",
-            "Dialect/Linalg/IR/LinalgStructuredOps.td",
-            "Dialect/Linalg/IR/LinalgRelayoutOps.td",
-        ],
-    ),
-    ("math", &["Dialect/Math/IR/MathOps.td"]),
-    ("memref", &["Dialect/MemRef/IR/MemRefOps.td"]),
-    ("quant", &["Dialect/Quant/IR/QuantOps.td", "Dialect/Quant/QuantOps.td"]),
-    ("scf", &["Dialect/SCF/IR/SCFOps.td"]),
-    ("shape", &["Dialect/Shape/IR/ShapeOps.td"]),
-    ("tensor", &["Dialect/Tensor/IR/TensorOps.td"]),
-    ("tosa", &["Dialect/Tosa/IR/TosaOps.td"]),
-    ("vector", &["Dialect/Vector/IR/VectorOps.td"]),
-];
+fn named_folder(text: &str) -> Result<(String, PathBuf)> {
+    let (name, folder) = text.split_once('=').context("expected NAME=FOLDER")?;
+    Ok((name.to_owned(), folder.into()))
+}
+
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    /// Each is looked for in the include folders. A release may lack some.
+    files: Vec<PathBuf>,
+    /// Roots, perhaps with a path below them: `triton/include`.
+    #[serde(default)]
+    includes: Vec<String>,
+    /// For a dialect of LLVM, the default one first. The root `llvmN` is the include folder of each.
+    #[serde(default)]
+    releases: Vec<u32>,
+}
 
 pub fn write(sources: &Sources) -> Result<()> {
-    let is_wanted = |name: &str| sources.dialects.is_empty() || sources.dialects.iter().any(|wanted| wanted == name);
-    for (name, files) in LLVM_DIALECTS.iter().filter(|(name, _)| is_wanted(name)) {
-        let read = |release: u32, include: &Path| -> Result<Dialect> {
-            let files = files.iter().map(|file| include.join("mlir").join(file)).filter(|file| file.exists());
-            Ok(Dialect { release: Some(release), ..sources.read(name, files, &[include])? })
-        };
-        let (current, mut old) = (read(22, &sources.llvm22)?, read(19, &sources.llvm19)?);
-        // The old table holds only what differs.
-        old.ops.retain(|op| !current.ops.contains(op));
-        save(name, "table.json", &current)?;
-        save(name, "table.llvm19.json", &old)?;
-    }
-    let others = [
-        ("stablehlo", &sources.stablehlo, "stablehlo/dialect/StablehloOps.td"),
-        ("chlo", &sources.stablehlo, "stablehlo/dialect/ChloOps.td"),
-        ("onnx", &sources.onnx_mlir, "src/Dialect/ONNX/ONNX.td"),
-    ];
-    for (name, root, file) in others.into_iter().filter(|(name, ..)| is_wanted(name)) {
-        save(name, "table.json", &sources.read(name, [root.join(file)], &[&sources.llvm22, root])?)?;
+    for family in Path::new(env!("CARGO_MANIFEST_DIR")).join("../dialects").read_dir()? {
+        let family = family?.path();
+        let Ok(list) = std::fs::read_to_string(family.join("tables.toml")) else { continue };
+        for (name, table) in toml::from_str::<BTreeMap<String, Table>>(&list)? {
+            if sources.dialects.is_empty() || sources.dialects.contains(&name) {
+                sources.write(&name, &table, &family.join("src").join(&name)).with_context(|| name.clone())?;
+            }
+        }
     }
     Ok(())
 }
 
 impl Sources {
-    fn read(&self, name: &str, files: impl IntoIterator<Item = PathBuf>, includes: &[&Path]) -> Result<Dialect> {
+    fn write(&self, name: &str, table: &Table, folder: &Path) -> Result<()> {
+        std::fs::create_dir_all(folder)?;
+        let read = |release: Option<u32>| -> Result<Dialect> {
+            let includes = release.map(|release| format!("llvm{release}")).into_iter().chain(table.includes.clone());
+            let includes = includes.map(|include| self.folder(&include)).collect::<Result<Vec<_>>>()?;
+            Ok(Dialect { release, ..self.read(name, &table.files, &includes)? })
+        };
+        let current = read(table.releases.first().copied())?;
+        for &release in table.releases.iter().skip(1) {
+            // The table of another release holds only what differs.
+            let mut other = read(Some(release))?;
+            other.ops.retain(|op| !current.ops.contains(op));
+            other.types.retain(|name, _| !current.types.contains_key(name));
+            other.attributes.retain(|name, _| !current.attributes.contains_key(name));
+            std::fs::write(folder.join(format!("table.llvm{release}.json")), other.to_json())?;
+        }
+        Ok(std::fs::write(folder.join("table.json"), current.to_json())?)
+    }
+
+    fn folder(&self, include: &str) -> Result<PathBuf> {
+        let (root, below) = include.split_once('/').unwrap_or((include, ""));
+        let found = self.roots.iter().find(|(name, _)| name == root);
+        Ok(found.with_context(|| format!("give `--root {root}=FOLDER`"))?.1.join(below))
+    }
+
+    fn read(&self, name: &str, files: &[PathBuf], includes: &[PathBuf]) -> Result<Dialect> {
+        let find = |file: &PathBuf| includes.iter().map(|folder| folder.join(file)).find(|file| file.exists());
         let mut dumps = Vec::new();
-        for file in files {
+        for file in files.iter().filter_map(find) {
             let mut command = Command::new(&self.tblgen);
-            command.arg("--dump-json").arg(&file).args(includes.iter().flat_map(|&folder| [Path::new("-I"), folder]));
+            command.arg("--dump-json").arg(&file).args(includes.iter().flat_map(|folder| [Path::new("-I"), folder]));
             let output = command.output().with_context(|| format!("cannot run {}", self.tblgen.display()))?;
             ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
             dumps.push(ods::Dump::parse(str::from_utf8(&output.stdout)?).with_context(|| file.display().to_string())?);
@@ -93,10 +92,4 @@ impl Sources {
         merged.ops.iter_mut().for_each(|op| op.docs = ods::Docs::default());
         Ok(merged)
     }
-}
-
-fn save(name: &str, file: &str, dialect: &Dialect) -> Result<()> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../dialects/src").join(name);
-    std::fs::create_dir_all(&folder)?;
-    Ok(std::fs::write(folder.join(file), dialect.to_json())?)
 }

@@ -6,8 +6,8 @@ use ods::{AttrClass, AttrDef, AttrSyntax, Element, OpDef, Predicate, Target};
 use super::snippets::Template;
 use super::{Completion, CompletionKind};
 use crate::File;
+use crate::caret::Caret;
 use crate::hover::attribute_docs;
-use crate::text::Caret;
 
 impl File {
     fn def_at(&self, caret: &Caret<'_>) -> Option<&OpDef> {

@@ -9,8 +9,8 @@ mod values;
 
 use std::ops::Range;
 
+use crate::caret::Caret;
 use crate::markdown::shortened;
-use crate::text::Caret;
 use crate::{File, fuzzy};
 
 /// A longer list is cut, and narrows as more is typed.
@@ -91,6 +91,6 @@ impl File {
     fn offer(&self, caret: &Caret<'_>, mut items: Vec<Completion>) -> Completions {
         items.retain(|item| fuzzy::matches(caret.typed(), &item.text) || fuzzy::matches(caret.typed(), &item.label));
         items.sort_by_key(|item| !item.label.starts_with(caret.typed()));
-        Completions { range: self.range(caret.word), items, is_incomplete: false }
+        Completions { range: self.analysis.range(caret.word), items, is_incomplete: false }
     }
 }

@@ -3,16 +3,18 @@
 use syntax::StatementKind;
 
 use super::{Completion, CompletionKind, MOST_ITEMS};
-use crate::text::{Caret, Stmt};
+use crate::caret::Caret;
 use crate::{File, Symbol, SymbolKind, fuzzy};
+use analysis::Stmt;
 
 impl File {
     /// Those of the region at the cursor but its entry block, to which nothing may branch.
     pub(super) fn block_completions(&self, caret: &Caret<'_>) -> Vec<Completion> {
         let at = caret.head.filter(|_| !caret.starts_line() || caret.awaits_more()).map(|head| head.span().at_start());
-        let opener = at.and_then(|at| self.outward(at, |_| false).find(|(_, encloses)| *encloses));
-        let within =
-            opener.into_iter().flat_map(|(opener, _)| self.region_of(opener, |window| window.text.contains('^')));
+        let opener = at.and_then(|at| self.analysis.outward(at, |_| false).find(|(_, encloses)| *encloses));
+        let within = opener
+            .into_iter()
+            .flat_map(|(opener, _)| self.analysis.region_of(opener, |window| window.text.contains('^')));
         let item =
             |label: Stmt<'_>| Some(Completion::new(CompletionKind::Block, label.tokens().first()?.text, label.text()));
         within.skip(1).filter(|statement| statement.kind == StatementKind::Label).filter_map(item).collect()
@@ -20,8 +22,8 @@ impl File {
 
     /// Those of the nearest module, or of the one named before `::`.
     pub(super) fn symbol_completions(&self, caret: &Caret<'_>) -> Vec<Completion> {
-        let offset = self.range(caret.word).start;
-        let outline = self.section_symbols(self.section(caret.window.id).0);
+        let offset = self.analysis.range(caret.word).start;
+        let outline = self.section_symbols(self.analysis.section(caret.window.id).0);
         let mut table = &outline;
         while let Some(inner) = table.iter().find(|own| own.kind == SymbolKind::Module && own.range.contains(&offset)) {
             table = &inner.children;
@@ -43,8 +45,9 @@ impl File {
     /// Locations are offered only in a `loc(...)`, and nothing else is.
     pub(super) fn alias_completions(&self, caret: &Caret<'_>) -> Vec<Completion> {
         let wants_location = caret.tokens.iter().any(|token| token.text == "loc");
-        let windows = self.section(caret.window.id).0.iter().filter(|window| window.has_aliases);
-        let aliases = windows.flat_map(|window| self.statements(window)).filter(|own| own.kind == StatementKind::Alias);
+        let windows = self.analysis.section(caret.window.id).0.iter().filter(|window| window.has_aliases);
+        let aliases =
+            windows.flat_map(|window| self.analysis.statements(window)).filter(|own| own.kind == StatementKind::Alias);
         let items = aliases.filter(|alias| !alias.span().contains(caret.word)).filter_map(|alias| {
             let (name, value) = alias.text().split_once('=').map(|(name, value)| (name.trim(), value.trim()))?;
             let fits = value.starts_with("loc(") == wants_location && fuzzy::matches(caret.typed(), name);

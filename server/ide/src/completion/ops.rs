@@ -1,11 +1,11 @@
 //! The names of ops and dialects.
 
 use itertools::Itertools;
-use sema::Span;
+use rules::Span;
 
 use super::{Completion, CompletionKind, Completions, MOST_ITEMS, snippets};
+use crate::caret::Caret;
 use crate::hover::op_docs;
-use crate::text::Caret;
 use crate::{File, fuzzy};
 
 /// Ops that are usually written without their dialect.
@@ -25,7 +25,8 @@ impl File {
             return statement.is_head() && caret.word.start >= statement.name_start;
         }
         // A `{` at the end of a line may open a region or a dictionary.
-        let has_regions = || caret.head.and_then(|head| self.def_of(head)).is_none_or(|def| !def.regions.is_empty());
+        let has_regions =
+            || caret.head.and_then(|head| self.analysis.def_of(head)).is_none_or(|def| !def.regions.is_empty());
         let is_region = |open: usize| {
             open + 1 == caret.tokens.len()
                 && !matches!(before, [.., lead, _] if lead.text == "attributes")
@@ -72,7 +73,7 @@ impl File {
         let prefixes = dialects.iter().filter(|dialect| dialect.starts_with(typed) && !takes_quotes);
         let prefixes = prefixes.map(|dialect| Completion::new(CompletionKind::Dialect, *dialect, "dialect"));
         let items = prefixes.chain(names.take(MOST_ITEMS).map(item)).collect();
-        Completions { range: self.range(word), items, is_incomplete: !typed.contains('.') }
+        Completions { range: self.analysis.range(word), items, is_incomplete: !typed.contains('.') }
     }
 
     /// Not the one being typed, nor slips in a known dialect.
@@ -80,7 +81,7 @@ impl File {
         let (document, registry) = (self.analysis.document(), self.analysis.registry());
         let first = document.position(caret.window.id).saturating_sub(NEARBY_WINDOWS);
         let windows = document.windows()[first..].iter().take(2 * NEARBY_WINDOWS + 1);
-        let heads = windows.flat_map(|window| self.statements(window)).filter(|statement| statement.is_head());
+        let heads = windows.flat_map(|window| self.analysis.statements(window)).filter(|statement| statement.is_head());
         let names = heads.map(|head| head.op_name()).filter(|name| !name.span.contains(caret.word));
         let is_op =
             |name: &&str| registry.op(name).is_some() || name.contains('.') && registry.dialect_of(name).is_none();

@@ -3,12 +3,12 @@
 use ir::{Container, Type};
 use itertools::Itertools;
 use ods::Subject;
-use sema::{Op, OpState, Span};
+use rules::{Op, OpState, Span};
 
 use super::snippets::Template;
 use super::{Completion, CompletionKind, Completions};
+use crate::caret::Caret;
 use crate::inference::Known;
-use crate::text::Caret;
 use crate::{File, fuzzy};
 
 /// Guessed after the element type of the first operand.
@@ -56,7 +56,7 @@ impl File {
             ..Completion::new(CompletionKind::Type, &text, if has_choice { "inferred shape" } else { "inferred" })
         };
         (typed != text && fuzzy::matches(typed, &text)).then(|| Completions {
-            range: self.range(word),
+            range: self.analysis.range(word),
             items: vec![item],
             is_incomplete: true,
         })

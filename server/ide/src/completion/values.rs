@@ -6,12 +6,13 @@ use std::sync::Arc;
 use ir::Type;
 use itertools::Itertools;
 use ods::{Predicate, Subject, Trait};
-use sema::{OpState, Span, Value};
+use rules::{OpState, Span, Value};
 use syntax::{StatementKind, Window, is_name_byte};
 
 use super::{Completion, CompletionKind, MOST_ITEMS};
-use crate::text::{Caret, Stmt};
+use crate::caret::Caret;
 use crate::{File, fuzzy};
+use analysis::Stmt;
 
 /// Results are gathered from this many windows that define a fitting name. Arguments always count.
 const MOST_WINDOWS: usize = 6;
@@ -51,7 +52,8 @@ impl File {
         });
         let (written, slot) = as_written.flatten().unwrap_or((None, slot));
         let by_signature = || {
-            let function = || self.inspect_head(self.enclosing_heads(head.span().at_start()).next()?)?.signature();
+            let function =
+                || self.inspect_head(self.analysis.enclosing_heads(head.span().at_start()).next()?)?.signature();
             let passed = if def.has(Trait::IsTerminator) { function()?.1 } else { self.callee(caret)?.1 };
             Some(passed.get(count)?.ty.clone())
         };
@@ -68,7 +70,7 @@ impl File {
         let budget = Cell::new(MOST_WINDOWS);
         let is_wanted = |window: &Window| budget.get() > 0 && window.text.contains(typed);
         let (mut values, mut inspected) = (Vec::new(), None);
-        for (statement, encloses) in self.outward(head.span().at_start(), is_wanted) {
+        for (statement, encloses) in self.analysis.outward(head.span().at_start(), is_wanted) {
             let is_label = statement.kind == StatementKind::Label;
             let names = if is_label {
                 statement.text()
@@ -87,7 +89,7 @@ impl File {
                 let own = defined.filter(|value| statement.span().contains(value.span) && !value.name.is_empty());
                 values.extend(own.filter(|value| fuzzy::matches(typed, &value.name)).take(MOST_ITEMS).cloned());
             }
-            if encloses && statement.is_head() && self.is_isolated(statement) {
+            if encloses && statement.is_head() && self.analysis.is_isolated(statement) {
                 break;
             }
         }

@@ -2,7 +2,7 @@
 
 use ir::{Attr, Size};
 use itertools::Itertools;
-use sema::{ConstantChange, Span};
+use rules::{ConstantChange, Span};
 
 use crate::File;
 

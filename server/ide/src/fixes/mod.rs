@@ -10,7 +10,8 @@ use std::ops::Range;
 
 use ir::Type;
 use itertools::Itertools;
-use sema::{Carried, Finding, Fix, Safety, Span};
+use rewrite::Carried;
+use rules::{Finding, Fix, Safety, Span};
 
 use crate::{Diagnostic, File, Severity};
 
@@ -94,10 +95,12 @@ impl File {
 
     fn can_apply(&self, fix: &Fix) -> bool {
         let redefines_cleanly = || {
-            let retypes = self.analysis.sources_of(&fix.redefine);
+            let retypes = rewrite::sources_of(&self.analysis, &fix.redefine);
             let changes = |(span, ty): &(Span, Type)| self.analysis.type_at(*span).as_ref() != Some(ty);
             retypes.filter(|retypes| retypes.iter().any(changes)).is_some_and(|retypes| {
-                self.carry_to_callers(retypes, |retypes| self.analysis.carry(retypes, &[])).conflicts.is_empty()
+                self.carry_to_callers(retypes, |retypes| rewrite::carry(&self.analysis, retypes, &[]))
+                    .conflicts
+                    .is_empty()
             })
         };
         fix.constant.as_ref().is_none_or(|change| self.constant_edits(change).is_some())
@@ -130,17 +133,20 @@ impl File {
             .sorted_by_key(|finding| document.file_range(finding.span).start)
             .partition(|finding| finding.fixes[0].edits.is_empty());
         let edits = editing.iter().flat_map(|finding| finding.fixes[0].edits.clone()).collect_vec();
-        self.text_edits(&edits, &types::most_without_conflict(&retyping, |some| self.analysis.carry(&[], some)).retypes)
+        self.text_edits(
+            &edits,
+            &types::most_without_conflict(&retyping, |some| rewrite::carry(&self.analysis, &[], some)).retypes,
+        )
     }
 
     fn carried(&self, plan: &Plan) -> Carried {
         match plan {
             Plan::Fix(fix) if !fix.redefine.is_empty() => self
-                .carry_to_callers(self.analysis.sources_of(&fix.redefine).unwrap_or_default(), |retypes| {
-                    self.analysis.carry(retypes, &[])
+                .carry_to_callers(rewrite::sources_of(&self.analysis, &fix.redefine).unwrap_or_default(), |retypes| {
+                    rewrite::carry(&self.analysis, retypes, &[])
                 }),
             Plan::Fix(fix) if fix.retypes.is_empty() => Carried::default(),
-            Plan::Fix(fix) => self.analysis.carry(&fix.retypes, &[]),
+            Plan::Fix(fix) => rewrite::carry(&self.analysis, &fix.retypes, &[]),
             Plan::Arguments(arguments) => self.carry_arguments(arguments),
             Plan::RefineAll => self.refine_all(),
         }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use ir::Type;
 use rayon::prelude::*;
-use sema::{Carried, Finding, Fix, Op, Safety, Span, Value};
+use rewrite::Carried;
+use rules::{Finding, Fix, Op, Safety, Span, Value};
 
 use super::types::{is_call_against, most_without_conflict};
 use super::{Action, Plan};
@@ -42,7 +43,7 @@ impl File {
                 [result] => format!("Refine the type of {result} to {ty}"),
                 _ => "Refine the types of the results".to_owned(),
             };
-            if self.analysis.carry(&refinements, &[]).conflicts.is_empty() {
+            if rewrite::carry(&self.analysis, &refinements, &[]).conflicts.is_empty() {
                 actions.push(action(title, Plan::Fix(Fix::retype(Safety::Suggestion, "", refinements))));
             }
             actions.push(action("Refine all types to what is inferred", Plan::RefineAll));
@@ -55,7 +56,7 @@ impl File {
             self.analysis.inspect(window.id).ops.iter().flat_map(|op| &op.results).filter_map(refinement).collect()
         };
         let all: Vec<_> = self.analysis.document().windows().par_iter().flat_map_iter(of_window).collect();
-        most_without_conflict(&all, |some| self.analysis.carry(some, &[]))
+        most_without_conflict(&all, |some| rewrite::carry(&self.analysis, some, &[]))
     }
 
     /// Offered on a function whose arguments have other types than their uses or its callers say, and on such a use.
@@ -84,6 +85,6 @@ impl File {
 
     pub(super) fn carry_arguments(&self, arguments: &[(Span, Type)]) -> Carried {
         let mended = self.findings_against(arguments);
-        self.carry_to_callers(arguments.to_vec(), |retypes| self.analysis.carry_and_resize(retypes, &mended))
+        self.carry_to_callers(arguments.to_vec(), |retypes| rewrite::carry_and_resize(&self.analysis, retypes, &mended))
     }
 }

@@ -2,7 +2,7 @@
 
 use ir::Type;
 use itertools::Itertools;
-use sema::Span;
+use rules::Span;
 
 use crate::File;
 use crate::diagnostics::written_sizes;

@@ -1,7 +1,8 @@
 //! Changes of type that run against the flow of values, or that may succeed only in part.
 
 use ir::Type;
-use sema::{Carried, Finding, Span};
+use rewrite::Carried;
+use rules::{Finding, Span};
 
 use crate::File;
 
@@ -40,8 +41,10 @@ impl File {
         loop {
             let carried = carry(&retypes);
             let calls = carried.conflicts.iter().filter(|finding| is_call_against(finding, &retypes));
-            let sources =
-                calls.flat_map(|call| &call.fixes).filter_map(|fix| self.analysis.sources_of(&fix.redefine)).flatten();
+            let sources = calls
+                .flat_map(|call| &call.fixes)
+                .filter_map(|fix| rewrite::sources_of(&self.analysis, &fix.redefine))
+                .flatten();
             let more: Vec<_> = sources.filter(|(span, _)| retypes.iter().all(|(other, _)| other != span)).collect();
             if more.is_empty() {
                 return carried;

@@ -103,7 +103,7 @@ fn too_large() -> Diagnostic {
     Diagnostic {
         range: 0..0,
         severity: ide::Severity::Error,
-        code: sema::codes::LIMIT.code,
+        code: rules::codes::LIMIT.code,
         message: format!("the file has more than {} bytes, the limit", ide::FILE_BYTES),
         links: Vec::new(),
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use ide::Severity;
-use sema::counted;
+use rules::counted;
 
 use super::Options;
 use super::report::{Entry, Report};

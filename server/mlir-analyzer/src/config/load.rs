@@ -9,7 +9,8 @@ use globset::{GlobBuilder, GlobMatcher};
 use ide::{NamePattern, Settings, Severity};
 use itertools::Itertools;
 use ods::Dialect;
-use sema::{Extensions, did_you_mean};
+use reader::Extensions;
+use rules::did_you_mean;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -76,8 +77,8 @@ impl Config {
         for (op, lender) in &written.rules {
             // A dialect file at fault is reason enough for an op of it to be missing.
             if has_all_dialects || extensions.op(op.get_ref()).is_some() {
-                let loan = self.loan(op, lender, &extensions);
-                extensions.loans.extend(loan);
+                let reuse = self.reuse(op, lender, &extensions);
+                extensions.reuses.extend(reuse);
             }
         }
         let release = written.tosa_release.and_then(|release| self.tosa_release(&release));
@@ -133,7 +134,12 @@ impl Config {
         self.fault(format.span(), format!("this is not an assemblyFormat for the parts of {unfit}"))
     }
 
-    fn loan(&mut self, op: &Spanned<String>, lender: &Spanned<toml::Value>, known: &Extensions) -> Option<sema::Loan> {
+    fn reuse(
+        &mut self,
+        op: &Spanned<String>,
+        lender: &Spanned<toml::Value>,
+        known: &Extensions,
+    ) -> Option<reader::RuleReuse> {
         let (name, lender_name) = (op.get_ref(), self.string(op, lender)?);
         let Some(def) = known.op(name) else {
             let ops = known.dialects.iter().flat_map(|dialect| &dialect.ops).map(|op| op.name.as_str());
@@ -145,9 +151,9 @@ impl Config {
             let question = did_you_mean(lender_name, ops.map(|name| name.as_str()));
             return self.fault(lender.span(), format!("no bundled dialect defines `{lender_name}`{question}"));
         };
-        match entry.objection_to_lending(def) {
+        match entry.objection_to_reuse(def) {
             Some(objection) => self.fault(lender.span(), objection),
-            None => Some(sema::Loan { borrower: def.name.clone(), lender: entry.name.clone() }),
+            None => Some(reader::RuleReuse { reuser: def.name.clone(), original: entry.name.clone() }),
         }
     }
 

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use ods::{Dialect, Dump, Gap, Import, OpDef};
-use sema::counted;
+use rules::counted;
 
 use crate::{files, terminal};
 

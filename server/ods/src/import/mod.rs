@@ -3,6 +3,7 @@
 mod attributes;
 mod classes;
 mod conditions;
+mod parameters;
 mod records;
 mod traits;
 
@@ -12,7 +13,7 @@ use std::fmt;
 use itertools::Itertools;
 use smol_str::{SmolStr, format_smolstr};
 
-use crate::{Arity, Dialect, Docs, OpDef, PartDef, Predicate, Source, TypeDef, ValueDef};
+use crate::{Arity, Dialect, Docs, OpDef, PartDef, Predicate, Source, ValueDef};
 use conditions::{Decoder, normalise};
 pub use records::Dump;
 use records::Record;
@@ -61,9 +62,11 @@ pub fn import(dumps: &[Dump]) -> Result<Import, ImportError> {
         undeclared_classes.entry(dialect.name.clone()).or_default().extend(decoder.undeclared.take());
         dialect.ops.push(op);
     }
-    for (name, record) in all("TypeDef").filter_map(|record| Some((classes::mnemonic(record)?, record))) {
+    let kinds = parameters::Kinds::new(dumps);
+    for (name, record) in all("AttrOrTypeDef").filter_map(|record| Some((classes::mnemonic(record)?, record))) {
         if let Some(dialect) = record.record("dialect").and_then(|owner| dialects.get_mut(owner.text("name"))) {
-            dialect.types.insert(name, TypeDef { has_parameters: record.has_arguments("parameters") });
+            let defs = if record.is_a("TypeDef") { &mut dialect.types } else { &mut dialect.attributes };
+            defs.insert(name, kinds.definition(record));
         }
     }
     for dialect in dialects.values_mut() {

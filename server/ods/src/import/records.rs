@@ -10,6 +10,12 @@ pub(super) struct Record<'a> {
     fields: &'a Json,
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Argument<'a> {
+    Record(Record<'a>),
+    Text(&'a str),
+}
+
 /// The output of one run of `llvm-tblgen --dump-json`.
 pub struct Dump(Json);
 
@@ -62,8 +68,12 @@ impl<'a> Record<'a> {
         self.fields[field].as_array().into_iter().flatten().filter_map(move |reference| self.follow(reference))
     }
 
-    pub fn has_arguments(self, field: &str) -> bool {
-        !self.fields[field]["args"][0].is_null()
+    /// The arguments of a dag such as `(ins "int":$a, StringRefParameter<>:$b)`, with their names.
+    pub fn mixed_arguments(self, field: &str) -> impl Iterator<Item = (Argument<'a>, &'a str)> + use<'a> {
+        self.fields[field]["args"].as_array().into_iter().flatten().map(move |argument| {
+            let text = || Argument::Text(argument[0].as_str().unwrap_or(""));
+            (self.follow(&argument[0]).map_or_else(text, Argument::Record), argument[1].as_str().unwrap_or(""))
+        })
     }
 
     /// The arguments of a dag such as `(ins I32:$a)`, with their names.

@@ -30,6 +30,9 @@ pub(super) fn add_traits(op: &mut OpDef, owner: Record<'_>, ops: &Ops<'_>) -> bo
     if !is_standard && owner.text("extraClassDeclaration").contains("getDefaultDialect") {
         op.traits.push(Trait::HasDefaultDialect);
     }
+    let named =
+        pattern!(r#"getDefaultDialect\(\)\s*\{\s*return\s*"(\w+)""#).captures(owner.text("extraClassDeclaration"));
+    op.default_dialect = named.map(|named| named[1].into());
     op.traits.sort();
     op.traits.dedup();
     is_decoded

@@ -1,0 +1,270 @@
+//! Takes one op from its operands to its results.
+
+use std::sync::Arc;
+
+use ir::{Dim, Type};
+use ods::Trait;
+use smol_str::SmolStr;
+
+use super::{Checker, Event};
+use crate::releases::add_vote;
+use crate::store::{Trust, Vote};
+use reader::Pieces;
+use rules::{
+    Cast, Exit, Facts, Finding, Fix, Inferred, Op, OpState, Outcome, Safety, Severity, Surroundings, Value,
+    catching_panics, choose_form, codes, limits, spelling, verify,
+};
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn whole_op(&mut self, mut op: Op<'a>, pieces: &Pieces<'a>, ends_block: bool) {
+        loop {
+            let mark = self.mark();
+            let is_spoilt = self.begin_op(&mut op, false);
+            let outcome = self.judge(&mut op, is_spoilt);
+            match self.retyped(&op, &outcome, pieces, mark) {
+                Some(again) => op = again,
+                None => return self.conclude(op, outcome, is_spoilt, ends_block),
+            }
+        }
+    }
+
+    /// Starts an op that has regions.
+    pub(super) fn open_op(&mut self, op: &mut Op<'a>, pieces: &Pieces<'a>, is_resumed: bool) -> bool {
+        loop {
+            let mark = self.mark();
+            let is_spoilt = self.begin_op(op, is_resumed);
+            match self.retyped(op, &Outcome::default(), pieces, mark).filter(|_| !is_resumed) {
+                Some(again) => *op = again,
+                None => return is_spoilt,
+            }
+        }
+    }
+
+    /// Whether its syntax fails at a word that starts a later line.
+    fn runs_into_bare_op(&self, op: &Op<'_>) -> bool {
+        op.faults.iter().filter(|fault| fault.code == codes::SYNTAX.code && fault.span != op.span).any(|fault| {
+            let (before, rest) = self.world.document.window(fault.span.window).text.split_at(fault.span.start as usize);
+            rest.starts_with(|c: char| c.is_ascii_alphabetic())
+                && before.trim_end_matches([' ', '\t']).ends_with(['\n', '\r'])
+        })
+    }
+
+    fn allows_bare_ops(&self) -> bool {
+        self.frame().parent.is_opaque || self.frame().parent.has_default_dialect
+    }
+
+    /// Whether it may be read otherwise under a default dialect that the op around it has.
+    pub(super) fn is_foreign(&self, op: &Op<'_>) -> bool {
+        self.allows_bare_ops() && (op.is_bare && !op.name.is_empty() || self.runs_into_bare_op(op))
+    }
+
+    /// Resolves the operands. Returns whether the op already has a fault, so that its rules are to stay silent.
+    fn begin_op(&mut self, op: &mut Op<'a>, is_resumed: bool) -> bool {
+        if self.is_foreign(op) {
+            (op.state, op.entry, op.form, op.leftover) = (OpState::Opaque, None, None, None);
+            op.faults.clear();
+        } else if op.is_bare && op.entry.is_none() && op.faults.is_empty() && !op.is_generic {
+            let finding = Finding::new(codes::SYNTAX, op.span, format!("`{}` is no op", op.name));
+            op.faults.push(spelling::suggest(
+                finding,
+                op.span,
+                spelling::closest(op.name, ["return", "call", "module"]),
+            ));
+        }
+        let mut is_spoilt = op.faults.iter().any(|fault| fault.severity == Severity::Error);
+        if self.frames.len() > limits::REGION_DEPTH {
+            return true;
+        }
+        if !is_resumed {
+            self.findings.append(&mut op.faults);
+            if let Some((finding, is_word)) = op.leftover.take().map(|leftover| *leftover) {
+                self.findings.extend((!(self.allows_bare_ops() && is_word)).then_some(finding));
+            }
+        }
+        let is_read = op.state == OpState::Read;
+        let mut reported = None;
+        let mut stale = Vec::new();
+        for (index, operand) in op.operands.iter_mut().enumerate() {
+            let (findings, used_as) = (self.findings.len(), operand.ty.clone());
+            // `%x, %x : type` is one fault.
+            let place = Some((operand.name.clone(), operand.type_span)).filter(|_| operand.type_span.is_some());
+            if !self.resolve(operand, is_read, !is_resumed && (place.is_none() || place != reported)) {
+                (is_spoilt, reported) = (true, place);
+                stale.extend((self.findings.len() > findings).then_some((findings, index, used_as)));
+            }
+        }
+        for (finding, index, used_as) in stale {
+            if let Some(cast) = op.dialect.and_then(|dialect| dialect.cast) {
+                offer_cast(&mut self.findings[finding], op, &op.operands[index], &used_as, cast);
+            }
+        }
+        is_spoilt
+    }
+
+    pub(super) fn finish_op(&mut self, mut op: Op<'a>, pieces: &Pieces<'a>, mut is_spoilt: bool, ends_block: bool) {
+        loop {
+            let mark = self.mark();
+            let outcome = self.judge(&mut op, is_spoilt);
+            let Some(again) = self.retyped(&op, &outcome, pieces, mark) else {
+                return self.conclude(op, outcome, is_spoilt, ends_block);
+            };
+            op = Op { regions: op.regions, ..again };
+            is_spoilt = self.begin_op(&mut op, true);
+        }
+    }
+
+    fn judge(&mut self, op: &mut Op<'a>, is_spoilt: bool) -> Outcome {
+        let dialect = op.dialect.filter(|_| op.entry.is_some() && op.state == OpState::Read);
+        let Some(dialect) = dialect else { return Outcome::default() };
+        if op.entry.is_some_and(|entry| entry.forms.len() > 1) {
+            let release = dialect.release_of.and_then(|_| op.release.or_else(|| Some(self.consensus(dialect)?.0)));
+            choose_form(op, release);
+        }
+        let explain = self.inspection.is_some();
+        let mut outcome = catching_panics(op.span, || verify(op, dialect, self, explain))
+            .unwrap_or_else(|finding| Outcome { findings: vec![*finding], ..Outcome::default() });
+        if is_spoilt || !outcome.findings.is_empty() {
+            outcome.learned.clear();
+            outcome.branches.clear();
+        }
+        if !is_spoilt {
+            let is_dead = self.frame().parent.is_dead;
+            let matters = |finding: &&Finding| {
+                !is_dead || finding.severity == Severity::Error || finding.code == codes::UNKNOWN_ATTRIBUTE.code
+            };
+            self.findings.extend(outcome.findings.iter().filter(matters).cloned());
+        }
+        outcome
+    }
+
+    fn conclude(&mut self, mut op: Op<'a>, mut outcome: Outcome, is_spoilt: bool, ends_block: bool) {
+        self.coverage.count(&op);
+        let depth = self.depth(self.frames.len() - 1);
+        if !op.regions.is_empty() {
+            outcome.inferred.iter_mut().for_each(|inferred| forget_inner_symbols(inferred, depth));
+        }
+        // After a fault, later ops go on from the declared types.
+        let is_sound =
+            !is_spoilt && outcome.findings.iter().all(|finding| finding.code == codes::UNKNOWN_ATTRIBUTE.code);
+        let is_accepted = !is_spoilt && outcome.findings.iter().all(|finding| finding.severity < Severity::Error);
+        for (result, inferred) in op.results.iter_mut().zip(&outcome.inferred) {
+            if is_sound {
+                adopt(result, inferred);
+            } else if is_accepted {
+                // The verifiers of its users still look into a constant.
+                adopt(result, &Inferred { constant: inferred.constant.clone(), ..Inferred::default() });
+            }
+        }
+        pass_on_loop_depth(&mut op);
+        if outcome.skips_successor {
+            // Which blocks only that successor leads to shows no earlier than at the end of the region.
+            let frame = self.frame_mut();
+            (Arc::make_mut(&mut frame.parent).is_dead, frame.is_changed) = (true, true);
+        }
+        for (symbol, value) in outcome.learned {
+            if value.symbols().into_iter().chain([&symbol]).all(|symbol| symbol.depth <= depth) {
+                self.learn(symbol, &value, &op);
+            }
+        }
+        let producer = op.entry.map_or_else(|| SmolStr::from(op.name), |entry| entry.name.clone());
+        let is_certain = op.state == OpState::Read
+            && !(is_spoilt && op.results.iter().any(|result| shares_type(result, &op.operands)));
+        self.define(&mut op.results, &producer, if is_certain { Trust::Certain } else { Trust::TypeGuessed });
+        self.define_symbol(&op, op.regions.iter().map(|region| region.call_depth).max().unwrap_or(0));
+        if let Some((release, dialect)) = op.release.zip(op.dialect) {
+            let side = release.min(dialect.default_release.unwrap_or(release));
+            add_vote(
+                &mut self.votes,
+                &Vote { dialect: dialect.name.clone(), release, side, count: 1, example: producer.clone() },
+            );
+        }
+        let is_terminator = op.def().filter(|_| op.state != OpState::Broken).map(|def| def.has(Trait::IsTerminator));
+        if is_terminator == Some(true) && !ends_block {
+            self.findings.push(Finding::new(
+                codes::TERMINATOR,
+                op.span,
+                format!("{} ends its block, but more ops follow", op.name),
+            ));
+        }
+        let block = self.frame().parent.block.clone();
+        let branches = outcome
+            .branches
+            .into_iter()
+            .filter_map(|(index, passed)| Some(Event::Branch { to: op.successors.get(index)?.clone(), passed }));
+        self.frame_mut().log.extend(branches);
+        if ends_block && self.frames.len() > 1 {
+            let operands = (op.state == OpState::Read && is_sound).then(|| op.operands.clone());
+            let exit = Exit {
+                name: producer,
+                span: op.span,
+                head: op.head,
+                is_terminator,
+                operands,
+                successors: op.successors.clone(),
+            };
+            self.frame_mut().log.push(Event::Exit { exit, block, is_read: op.state == OpState::Read });
+        }
+        if self.inspection.is_some() {
+            op.results.iter_mut().for_each(|result| self.complete_facts(result));
+            op.inferred = outcome.inferred;
+            self.inspection.iter_mut().for_each(|inspection| inspection.ops.push(std::mem::take(&mut op)));
+        }
+    }
+}
+
+/// Adds the fix that converts an operand to the type that it is used as, where only their elements differ.
+fn offer_cast(finding: &mut Finding, op: &Op<'_>, operand: &Value, used_as: &Type, cast: Cast) -> Option<()> {
+    (operand.ty.with_element(used_as.element().clone()) == *used_as).then_some(())?;
+    let uses = op.operands.iter().filter(|other| other.type_span == operand.type_span);
+    let (own, others): (Vec<_>, Vec<_>) = uses.partition(|other| other.to_string() == operand.to_string());
+    let mut edits = vec![(op.head.at_start(), format!("%{{cast}} = {}\n", cast(operand, used_as)?))];
+    edits.extend(own.iter().map(|other| (other.span, "%{cast}".to_owned())));
+    let fix = Fix::edit(Safety::Suggestion, format!("Cast {operand} to {}", used_as.element()), edits);
+    // Another type would move the fault to an operand that shares this one and is not stale itself.
+    let is_shared = others.iter().any(|other| other.ty == *used_as);
+    finding.fixes.insert(if is_shared { 0 } else { finding.fixes.len() }, fix);
+    Some(())
+}
+
+/// Whether a result is typed by the same text as an operand, and so is stale if that is.
+fn shares_type(result: &Value, operands: &[Value]) -> bool {
+    result.type_span.is_some()
+        && operands.iter().any(|operand| operand.type_span == result.type_span && operand.ty != result.ty)
+}
+
+/// The symbols of an op's regions mean nothing outside them.
+fn forget_inner_symbols(inferred: &mut Inferred, depth: u16) {
+    let dims = inferred.shape.iter_mut().flatten().chain(inferred.ints.iter_mut().flatten());
+    for dim in dims {
+        dim.forget_signs();
+        if dim.symbols().iter().any(|symbol| symbol.depth > depth) {
+            *dim = Dim::UNKNOWN;
+        }
+    }
+}
+
+/// An integer that is computed from integers varies with whatever they do.
+fn pass_on_loop_depth(op: &mut Op<'_>) {
+    let is_arithmetic = op.regions.is_empty() && op.operands.iter().all(|operand| operand.ty.is_int_or_index());
+    let Some(depth) = op.operands.iter().filter(|_| is_arithmetic).filter_map(Value::varies_at).max() else { return };
+    for result in op.results.iter_mut().filter(|result| result.ty.is_int_or_index()) {
+        Arc::make_mut(result.facts.get_or_insert_default()).varies_at = Some(depth);
+    }
+}
+
+/// Keeps what is inferred of a result beyond its type.
+fn adopt(result: &mut Value, inferred: &Inferred) {
+    if result.ty.is_unknown() {
+        result.ty = inferred.ty.clone();
+    }
+    let is_open = result.ty.shaped().is_some() && !result.ty.has_static_shape();
+    let facts = Facts {
+        shape: inferred.shape.as_ref().filter(|_| is_open).map(|shape| shape.iter().map(Dim::plain).collect()),
+        ints: inferred.ints.as_ref().map(|ints| ints.iter().map(Dim::plain).collect()),
+        constant: inferred.constant.clone(),
+        comparison: inferred.comparison.clone(),
+        refined: (inferred.ty.is_foreign() && inferred.ty != result.ty).then(|| inferred.ty.clone()),
+        ..Facts::default()
+    };
+    result.facts = (facts != Facts::default()).then(|| facts.into());
+}

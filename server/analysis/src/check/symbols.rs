@@ -1,0 +1,127 @@
+//! Symbol tables, and what a rule can ask of the surroundings of its op.
+
+use ir::Type;
+use ods::Trait;
+use smol_str::SmolStr;
+use syntax::{RegionId, Span};
+
+use super::{Checker, Event};
+use crate::store::{Export, Item, Key};
+use rules::{DialectEntry, Finding, Op, OpState, Parent, Surroundings, SymbolInfo, SymbolLookup, Value, codes};
+
+/// Functions are looked through this many calls deep. Recursion is deeper than any limit.
+const MOST_CALL_DEPTH: u8 = 6;
+
+impl Checker<'_, '_> {
+    pub(super) fn define_symbol(&mut self, op: &Op<'_>, call_depth: u8) {
+        let Some(name) = op.written("sym_name").and_then(|attr| attr.value.as_str()) else { return };
+        let is_assumed = op.state != OpState::Read || !op.has_trait(Trait::SymbolOpInterface);
+        let (region, parent) = (self.frame().region, &self.frame().parent);
+        if !parent.is_symbol_table && !parent.is_opaque {
+            return;
+        }
+        let (key, span) = (Key::symbol(region, name), op.attr_span("sym_name"));
+        let (ty, signature) = (op.type_attr("type").cloned(), op.signature());
+        let has_body = op.regions.iter().any(|region| region.block_count != Some(0));
+        let mut info = SymbolInfo {
+            op: op.name.into(),
+            span,
+            ty,
+            signature,
+            summary: None,
+            demands: Vec::new(),
+            has_body,
+            is_assumed,
+            call_depth,
+        };
+        if let Some(body) = op.region(0).filter(|_| info.may_have_summary() && call_depth < MOST_CALL_DEPTH) {
+            let anonymous = |values: &[Value]| {
+                values
+                    .iter()
+                    .map(|value| Value { span: Span::default(), type_span: None, definition: None, ..value.clone() })
+                    .collect()
+            };
+            info.summary = body.yielded().map(|returned| (anonymous(&body.args), anonymous(returned)));
+            info.demands.clone_from(&body.demands);
+        }
+        let earlier = self.earlier(key).min_by_key(|(at, export)| (assumed(export), *at)).map(|(_, export)| export);
+        let first = earlier
+            .into_iter()
+            .chain(self.symbols.iter().filter(|export| export.key == key))
+            .find(|export| !assumed(export) && export.name == name);
+        if let (Some(Export { item: Item::Symbol(first), .. }), false, true) =
+            (first, is_assumed, parent.is_symbol_table)
+        {
+            let mut finding = Finding::new(codes::REDEFINITION, span, format!("@{name} is already defined"));
+            finding.link(first.span, "first defined here");
+            self.findings.push(finding);
+        }
+        // Only the first of a name is ever looked up.
+        if !self.symbols.iter().any(|export| export.key == key && (is_assumed || !assumed(export))) {
+            self.symbols.push(Export { key, name: name.into(), region, block: None, item: Item::Symbol(info.into()) });
+        }
+    }
+}
+
+fn assumed(export: &Export) -> bool {
+    matches!(&export.item, Item::Symbol(info) if info.is_assumed)
+}
+
+impl Surroundings for Checker<'_, '_> {
+    fn parent(&self) -> &Parent {
+        &self.frame().parent
+    }
+
+    fn parent_at(&self, depth: u16) -> Option<&Parent> {
+        let level = self.frame().scope.1 + usize::from(depth).checked_sub(1)?;
+        self.frames.get(level).map(|frame| &*frame.parent)
+    }
+
+    fn dialect(&self, name: &str) -> Option<&DialectEntry> {
+        Some(self.world.registry.dialect(name)?)
+    }
+
+    fn tells_apart(&self, a: &Type, b: &Type) -> bool {
+        self.world.registry.tells_apart(a, b)
+    }
+
+    fn symbol(&mut self, name: &str) -> SymbolLookup {
+        let Some(table) = self.frames.iter().rev().find(|frame| frame.parent.is_symbol_table || frame.parent.is_opaque)
+        else {
+            return SymbolLookup::Unknown;
+        };
+        let is_excerpt =
+            matches!(table.region, RegionId::Section(first) if self.world.document.window(first).starts_dump);
+        let (key, is_complete) = (Key::symbol(table.region, name), !table.parent.is_opaque && !is_excerpt);
+        self.imports.push(key);
+        // What this window exported last time stands for what it has not reached yet.
+        let stored =
+            self.store.exports(key).map(|(window, export)| ((self.world.document.position(window), 1), export));
+        let local = self.symbols.iter().filter(|export| export.key == key).map(|export| ((self.position, 0), export));
+        let first = stored
+            .chain(local)
+            .filter(|(_, export)| export.name == name)
+            .min_by_key(|(place, export)| (assumed(export), *place));
+        match first.map(|(_, export)| &export.item) {
+            Some(Item::Symbol(info)) if !info.is_assumed => {
+                let info = info.clone();
+                if info.may_have_summary() {
+                    self.frame_mut().log.push(Event::Call { depth: (info.call_depth + 1).min(MOST_CALL_DEPTH) });
+                }
+                SymbolLookup::Found(info)
+            }
+            None if is_complete => SymbolLookup::Missing,
+            _ => SymbolLookup::Unknown,
+        }
+    }
+
+    fn consensus(&mut self, dialect: &DialectEntry) -> Option<(u32, Option<SmolStr>)> {
+        dialect.release_of?;
+        if let Some((_, known)) = self.consensus.as_ref().filter(|(name, _)| *name == dialect.name) {
+            return known.clone();
+        }
+        self.imports.push(Key::release(self.frames[0].region, &dialect.name));
+        let found = self.releases.get(self.world.registry, self.frames[0].region, &dialect.name);
+        self.consensus.insert((dialect.name.clone(), found)).1.clone()
+    }
+}

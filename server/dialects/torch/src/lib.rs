@@ -1,0 +1,5 @@
+//! PyTorch as torch-mlir imports it.
+
+use reader::DialectSpec;
+
+pub const DIALECTS: &[DialectSpec] = &[];

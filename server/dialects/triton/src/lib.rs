@@ -1,0 +1,5 @@
+//! Triton's dialects.
+
+use reader::DialectSpec;
+
+pub const DIALECTS: &[DialectSpec] = &[];

@@ -1,0 +1,153 @@
+//! Matches the operands of an op with their types, and fills in the types that its syntax leaves out.
+
+use ir::Type;
+use ods::{Arity, Aspect, OpDef, Relation, Trait, Transform};
+use smol_str::SmolStr;
+use syntax::Span;
+
+use super::{Read, Reader, Stop, Written};
+use rules::{Op, Value, counted};
+
+/// The slot of operands and types that are listed without regard to groups.
+pub(super) const ALL: u16 = u16::MAX;
+
+impl Reader<'_> {
+    pub(super) fn type_count_fault<T>(&self, operands: usize, types: &[Written]) -> Read<T> {
+        let span = types.iter().filter_map(|written| written.span).reduce(Span::to).unwrap_or(self.op.span);
+        self.fault(span, format!("{} for {}", counted(types.len(), "type"), counted(operands, "operand")))
+    }
+
+    /// Makes the operands and results whole. `named` is how many results the text names.
+    pub(super) fn assemble(&mut self, named: usize) -> Read<()> {
+        self.op.operands.sort_by_key(|operand| operand.slot);
+        self.operand_types.sort_by_key(|(slot, _)| *slot);
+        self.result_types.sort_by_key(|(slot, _)| *slot);
+        self.op.regions.sort_by_key(|region| region.slot);
+        // A format may list `operands` and then the types of some of their groups.
+        let types_groups = self.typed_slots.iter().any(|(is_result, slot)| !is_result && *slot != ALL);
+        if let Some(def) = self.op.def().filter(|_| types_groups) {
+            rules::assign_slots(&mut self.op, def, has_ungrouped).map_err(Stop::Fault)?;
+        }
+        for index in 0..self.typed_slots.len() {
+            if let (false, slot) = self.typed_slots[index] {
+                self.type_operands(slot)?;
+            }
+        }
+        let span = self.op.span;
+        let result = |slot: u16, written: &Written| Value { slot, span, ..Value::default() }.typed(written);
+        self.op.results.extend(self.result_types.iter().map(|(slot, written)| result(*slot, written)));
+        let Some(def) = self.op.def().filter(|_| !self.op.is_generic) else { return Ok(()) };
+        if !self.typed_slots.contains(&(true, ALL)) {
+            let implied = || def.results.iter().zip(0..).filter(|(_, slot)| !self.typed_slots.contains(&(true, *slot)));
+            let mut spare = named
+                .saturating_sub(self.op.results.len() + implied().filter(|(def, _)| def.arity == Arity::One).count());
+            for (value, slot) in implied() {
+                let is_inferred = def.has(Trait::InferTypeOpInterface) || !def.relations.is_empty();
+                let count =
+                    if value.arity == Arity::One { 1 } else { std::mem::take(&mut spare) * usize::from(is_inferred) };
+                self.op.results.extend((0..count).map(|_| result(slot, &Written::default())));
+            }
+            self.op.results.sort_by_key(|result| result.slot);
+        }
+        for (slot, region) in def.regions.iter().enumerate() {
+            if !region.variadic && self.op.regions.get(slot).is_none_or(|present| usize::from(present.slot) != slot) {
+                let absent = rules::Region { slot: slot as u16, span, block_count: Some(0), ..Default::default() };
+                self.op.regions.insert(slot.min(self.op.regions.len()), absent);
+            }
+        }
+        // Where the counts do not fit, the check of the op says so.
+        self.op.has_slots = rules::assign_slots(&mut self.op, def, has_ungrouped).is_ok();
+        if self.op.has_slots {
+            imply_types(&mut self.op, def, self.last_attr_type);
+        }
+        Ok(())
+    }
+
+    fn type_operands(&mut self, slot: u16) -> Read<()> {
+        let is_meant = |own: u16| slot == ALL || own == slot;
+        let types = || self.operand_types.iter().filter(|(own, _)| *own == slot).map(|(_, written)| written);
+        let count = self.op.operands.iter().filter(|operand| is_meant(operand.slot)).count();
+        if count != types().count() {
+            return self.type_count_fault(count, &types().cloned().collect::<Vec<_>>());
+        }
+        for (operand, written) in self.op.operands.iter_mut().filter(|operand| is_meant(operand.slot)).zip(types()) {
+            (operand.ty, operand.type_span) = (written.ty.clone(), written.span);
+        }
+        Ok(())
+    }
+}
+
+fn has_ungrouped(values: &[Value]) -> bool {
+    values.iter().any(|value| value.slot == ALL)
+}
+
+fn is_untyped(value: &Value) -> bool {
+    value.ty.is_unknown() && value.type_span.is_none()
+}
+
+fn imply_types(op: &mut Op<'_>, def: &OpDef, attr_type_span: Option<Span>) {
+    if !op.operands.iter().chain(&op.results).any(is_untyped) {
+        return;
+    }
+    for (values, defs) in [(&mut op.operands, &def.operands), (&mut op.results, &def.results)] {
+        for value in values.iter_mut().filter(|value| is_untyped(value)) {
+            value.ty = defs[usize::from(value.slot)].only_type.clone().unwrap_or_default();
+        }
+    }
+    let written = |value: &Value| (!is_untyped(value)).then(|| Written { ty: value.ty.clone(), span: value.type_span });
+    let give = |value: &mut Value, source: &Written| {
+        if is_untyped(value) {
+            (value.ty, value.type_span) = (source.ty.clone(), source.span);
+        }
+    };
+    let type_of = |op: &Op<'_>, name: &str| {
+        let of_attr = || Some(Written { ty: op.written(name)?.value.ty()?.clone(), span: attr_type_span });
+        op.operands_of(name).iter().chain(op.results_of(name)).find_map(written).or_else(of_attr)
+    };
+    let give_to = |op: &mut Op<'_>, name: &str, source: &Written| {
+        for (values, slot) in [(&mut op.operands, def.operand_slot(name)), (&mut op.results, def.result_slot(name))] {
+            values.iter_mut().filter(|value| Some(value.slot.into()) == slot).for_each(|value| give(value, source));
+        }
+    };
+    // Twice, as one implied type may imply another.
+    for _ in 0..2 {
+        let shares_with_results = def.has(Trait::SameOperandsAndResultType);
+        if shares_with_results || def.has(Trait::SameTypeOperands) {
+            let results = if shares_with_results { op.results.as_mut_slice() } else { &mut [] };
+            if let Some(source) = op.operands.iter().chain(&*results).find_map(written) {
+                op.operands.iter_mut().chain(results).for_each(|value| give(value, &source));
+            }
+        }
+        for relation in &def.relations {
+            match relation {
+                Relation::Match(Aspect::Type, names) => {
+                    if let Some(source) = names.iter().find_map(|name| type_of(op, name)) {
+                        names.iter().for_each(|name| give_to(op, name, &source));
+                    }
+                }
+                Relation::Derived { from, to, transform } => {
+                    if let Some(Written { ty, span }) = type_of(op, from) {
+                        let derived: Type = transform.apply(&ty);
+                        give_to(op, to, &Written { ty: derived, span: span.filter(|_| *transform == Transform::Same) });
+                    }
+                }
+                Relation::Pairwise(names) => {
+                    let types_of = |name: &SmolStr| {
+                        let types = op.operands_of(name).iter().chain(op.results_of(name)).map(written);
+                        types.collect::<Option<Vec<_>>>().filter(|types| !types.is_empty())
+                    };
+                    let sources = names.iter().find_map(types_of).unwrap_or_default();
+                    for name in names {
+                        for (values, slot) in
+                            [(&mut op.operands, def.operand_slot(name)), (&mut op.results, def.result_slot(name))]
+                        {
+                            let group = values.iter_mut().filter(|value| Some(value.slot.into()) == slot);
+                            group.zip(&sources).for_each(|(value, source)| give(value, source));
+                        }
+                    }
+                }
+                Relation::Match(..) => {}
+            }
+        }
+    }
+}

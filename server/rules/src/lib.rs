@@ -1,0 +1,21 @@
+//! What a rule sees and may say: ops with the facts of their values, findings, and the checks that definitions imply.
+//!
+//! This crate names no dialect, and knows neither tokens nor windows.
+
+mod entry;
+mod findings;
+pub mod limits;
+mod op;
+mod verify;
+
+pub use entry::{Cast, DialectEntry, Form, OpEntry, RegionHook, ReleaseOf, ReusedRule, Rule, RunConditionOf, Stretch};
+pub use findings::panics::{INTERNAL, catching_panics};
+pub use findings::spelling::{self, closest, did_you_mean};
+pub use findings::{ConstantChange, Constraint, Finding, Fix, Safety, Severity, codes, counted};
+pub use op::condition::{Comparison, RunCondition};
+pub use op::equality::{Equality, Measure};
+pub use op::surroundings::{Parent, Surroundings, SymbolInfo, SymbolLookup};
+pub use op::value::{Definition, Facts, Value, Written};
+pub use op::{Exit, NamedAttr, Op, OpState, Region, Successor};
+pub use syntax::Span;
+pub use verify::{Claim, Cx, Inferred, Outcome, assign_slots, broadcast_sizes, choose_form, lacking, verify};

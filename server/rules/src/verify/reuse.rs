@@ -1,0 +1,76 @@
+//! Checks an op by the rule and the traits of another.
+
+use itertools::Itertools;
+use ods::{Arity, OpDef, ValueDef};
+use smol_str::SmolStr;
+
+use super::{Cx, structure, traits};
+use crate::{NamedAttr, Op, OpEntry};
+
+/// The op as its original's rule expects it, if it has the parts of one of the original's forms.
+pub(super) fn as_original<'a>(op: &Op<'a>) -> Option<Op<'a>> {
+    let (original, own) = (op.entry?.original.as_deref()?, op.def()?);
+    let mut blank = Op { name: &original.entry.name, entry: Some(&original.entry), ..op.clone() };
+    blank.attrs.extend(own.attributes.iter().filter(|attribute| op.written(&attribute.name).is_none()).filter_map(
+        |attribute| {
+            let (name, value, span) = (attribute.name.clone(), attribute.default_value.clone()?, op.span.at_start());
+            Some(NamedAttr { name, value, name_span: span, span })
+        },
+    ));
+    let arities = |def: &'a ods::OpDef| def.operands.iter().chain(&def.results).map(|value| value.arity);
+    let mut as_original = original.entry.forms.iter().find_map(|form| {
+        let has_slots = form.def.operands.len() == own.operands.len() && arities(&form.def).eq(arities(own));
+        let mut trial = Op { form: Some(form), has_slots, ..blank.clone() };
+        structure::has_parts(&mut trial, &form.def).then_some(trial)
+    })?;
+    as_original.release = original.release_of.and_then(|classify| classify(&as_original));
+    Some(as_original)
+}
+
+/// The original's type constraints do not apply, and no fix brings ops of its dialect.
+pub(super) fn check<'a>(as_original: &'a Op<'a>, cx: &mut Cx<'a>) {
+    let op = std::mem::replace(&mut cx.op, as_original);
+    if let Some(rule) = as_original.entry.and_then(|entry| entry.rule) {
+        rule(as_original, cx);
+    }
+    traits::check(as_original, cx);
+    cx.op = op;
+    for finding in cx.outcome.findings.iter_mut().filter(|_| op.name != as_original.name) {
+        finding.message = finding.message.replace(as_original.name, op.name);
+        finding.fixes.retain(|fix| fix.edits.iter().all(|(_, text)| !text.contains("%{")));
+    }
+}
+
+/// An attribute that `known` requires and `def` does not have.
+pub fn lacking<'d>(def: &OpDef, known: &'d OpDef) -> Option<&'d SmolStr> {
+    let required = known.attributes.iter().filter(|attribute| !attribute.optional);
+    required.map(|attribute| &attribute.name).find(|name| def.attribute(name).is_none())
+}
+
+fn may_be_as_many(a: &[ValueDef], b: &[ValueDef]) -> bool {
+    let least = |values: &[ValueDef]| values.iter().filter(|value| value.arity == Arity::One).count();
+    let reaches = |values: &[ValueDef], count| {
+        values.len() >= count || values.iter().any(|value| matches!(value.arity, Arity::Variadic | Arity::Nested))
+    };
+    reaches(a, least(b)) && reaches(b, least(a))
+}
+
+impl OpEntry {
+    /// Why this op's rule could never apply to an op of that definition.
+    pub fn objection_to_reuse(&self, reuser: &OpDef) -> Option<String> {
+        let list = |values: &[ValueDef]| values.iter().map(|value| &value.name).join(", ");
+        let parts = |def: &OpDef| format!("({}) -> ({})", list(&def.operands), list(&def.results));
+        let fitting = self.forms.iter().map(|form| &form.def).filter(|def| {
+            may_be_as_many(&def.operands, &reuser.operands) && may_be_as_many(&def.results, &reuser.results)
+        });
+        match fitting.map(|def| lacking(reuser, def)).min() {
+            Some(lacking) => {
+                Some(format!("{} needs the attribute `{}`, which {} lacks", self.name, lacking?, reuser.name))
+            }
+            None => {
+                let own = self.forms.iter().map(|form| parts(&form.def)).unique().join(" or ");
+                Some(format!("{} is {own}, but {} is {}", self.name, reuser.name, parts(reuser)))
+            }
+        }
+    }
+}
