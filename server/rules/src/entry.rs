@@ -34,6 +34,7 @@ pub struct OpEntry {
     pub original: Option<Box<ReusedRule>>,
     pub run_condition: Option<RunConditionOf>,
     pub stretch: Option<Stretch>,
+    pub cost: Option<crate::CostHook>,
 }
 
 /// The op as which another is checked.

@@ -2,12 +2,14 @@
 //!
 //! This crate names no dialect, and knows neither tokens nor windows.
 
+mod cost;
 mod entry;
 mod findings;
 pub mod limits;
 mod op;
 mod verify;
 
+pub use cost::{Cost, CostHook, CostOf, MacsOf, Producers};
 pub use entry::{Cast, DialectEntry, Form, OpEntry, RegionHook, ReleaseOf, ReusedRule, Rule, RunConditionOf, Stretch};
 pub use findings::panics::{INTERNAL, catching_panics};
 pub use findings::spelling::{self, closest, did_you_mean};

@@ -37,6 +37,16 @@ impl Behaviour {
         self.each(names, |entry| entry.stretch = Some(operand_sizes));
     }
 
+    /// Counts the multiply-accumulates of ops, given with their operands and results resolved.
+    pub fn macs(&mut self, names: &[&str], count: rules::MacsOf) {
+        self.each(names, |entry| entry.cost = Some(rules::CostHook::Macs(count)));
+    }
+
+    /// For loops, branches, and ops whose cost depends on the ops in their regions.
+    pub fn cost(&mut self, names: &[&str], find: rules::CostOf) {
+        self.each(names, |entry| entry.cost = Some(rules::CostHook::General(find)));
+    }
+
     /// Runs for every op of the dialect, after its own rule.
     pub fn common_rule(&mut self, rule: Rule) {
         self.0.common_rule = Some(rule);

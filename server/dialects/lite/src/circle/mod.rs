@@ -5,6 +5,7 @@
 
 mod constants;
 mod convolution;
+mod costs;
 mod elements;
 mod elementwise;
 mod joining;
@@ -48,6 +49,7 @@ fn install(dialect: &mut Behaviour) {
     for install_family in [
         constants::install,
         convolution::install,
+        costs::install,
         elements::install,
         elementwise::install,
         joining::install,

@@ -8,6 +8,7 @@ mod attributes;
 mod constants;
 mod control_flow;
 mod convolution;
+mod costs;
 mod einsum;
 mod elementwise;
 pub mod function;
@@ -95,6 +96,7 @@ fn install(dialect: &mut Behaviour) {
         constants::install,
         control_flow::install,
         convolution::install,
+        costs::install,
         einsum::install,
         elementwise::install,
         generators::install,

@@ -3,7 +3,7 @@
 use ir::{AffineExpr, AffineMap, Attr, Dim, Type};
 use ods::Target;
 use reader::{Behaviour, Read, Reader};
-use rules::{Cx, Op, RunCondition, counted};
+use rules::{Cost, Cx, Op, RunCondition, counted};
 
 use super::indices::RESULTS;
 use super::operands::{Inline, applied, evaluate, map_of, results};
@@ -33,6 +33,9 @@ pub(super) fn install(dialect: &mut Behaviour) {
         if trips(op).is_some_and(|trips| trips.is(0)) { RunCondition::Never } else { RunCondition::Open }
     });
     dialect.on_region(&["for"], scope::note_variable);
+    dialect.cost(&["for"], |op, _| Some(Cost::Repeats(trips(op).unwrap_or_default())));
+    dialect.cost(&["parallel"], |_, _| Some(Cost::Repeats(Dim::UNKNOWN)));
+    dialect.cost(&["if"], |_, _| Some(Cost::Branches));
     dialect.rule(&["for"], for_loop);
     dialect.syntax(&["if"], if_syntax);
     dialect.run_condition(&["if"], if_guard);

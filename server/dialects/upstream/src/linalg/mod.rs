@@ -3,6 +3,7 @@
 mod axes;
 mod body;
 mod contractions;
+mod costs;
 mod elements;
 mod loops;
 mod named;
@@ -92,6 +93,7 @@ fn install(dialect: &mut Behaviour) {
     dialect.amend(&["pack", "unpack"], admit_memrefs);
     dialect.syntax(&["pack", "unpack"], syntax::pack);
     pack::install(dialect);
+    costs::install(dialect);
 }
 
 fn release_of(op: &Op<'_>) -> Option<u32> {

@@ -1,4 +1,5 @@
 mod branches;
+mod costs;
 mod loops;
 mod parallel;
 pub mod syntax;
@@ -11,6 +12,7 @@ pub const DIALECT: DialectSpec =
 fn install(dialect: &mut Behaviour) {
     syntax::install(dialect);
     branches::install(dialect);
+    costs::install(dialect);
     loops::install(dialect);
     parallel::install(dialect);
 }

@@ -115,3 +115,11 @@ pub fn output_shape(terms: &[Term], output: &Term, inputs: &[Value]) -> Result<O
     }
     Ok(Some(output.subscripts(elided).iter().map(|subscript| sizes.remove(subscript).unwrap_or_default()).collect()))
 }
+
+/// The sizes of the letters that the output lacks.
+pub fn summed_sizes(terms: &[Term], output: &Term, inputs: &[Value]) -> Option<Shape> {
+    let letters = terms.iter().flat_map(|term| &term.letters).filter(|letter| !output.letters.contains(letter));
+    let summed = Term { letters: letters.copied().unique().collect(), ellipsis: Some(0) };
+    let shape = output_shape(terms, &summed, inputs).ok()??;
+    Some(shape[shape.len() - summed.letters.len()..].into())
+}

@@ -3,6 +3,7 @@
 pub mod axes;
 pub mod clauses;
 pub mod contents;
+pub mod costs;
 pub mod destination;
 pub mod einsum;
 pub mod flow;

@@ -7,6 +7,7 @@ mod block_scaled;
 mod constants;
 mod control_flow;
 mod convolution;
+mod costs;
 mod definitions;
 mod elements;
 mod elementwise;
@@ -55,6 +56,7 @@ fn install(dialect: &mut Behaviour) {
         constants::install,
         control_flow::install,
         convolution::install,
+        costs::install,
         elementwise::install,
         fourier::install,
         indexing::install,

@@ -24,6 +24,8 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["scan"], scan);
     dialect.rule(&["outerproduct"], outerproduct);
     dialect.rule(&["contract"], contract);
+    dialect.macs(&["contract"], crate::shared::costs::indexed_steps);
+    dialect.macs(&["outerproduct", "fma"], |op| Some(op.result()?.element_count()));
 }
 
 fn require_kind(op: &Op<'_>, cx: &mut Cx<'_>, element: &Type) -> Option<()> {

@@ -107,6 +107,17 @@ pub fn fault(written: &DialectAttr) -> Option<(Constraint, String)> {
     fault.map(|message| (records::FIELDS, message))
 }
 
+/// As [`of`], whether or not the layouts fit the operands.
+pub fn unchecked(op: &Op<'_>) -> Option<Vec<Vec<i64>>> {
+    let record = Record::of(op, "dimension_numbers")?;
+    let Attr::Dialect(written) = record.attr else { return None };
+    if is_raw(written) {
+        Some(PARTS.iter().map(|part| part.raw_places(&record)).collect())
+    } else {
+        places(written).ok()
+    }
+}
+
 /// For the input, the kernel and the result: the axes that [`Part::places`] lists.
 pub fn of(op: &Op<'_>, cx: &mut Cx<'_>, input: &Value) -> Option<[Vec<usize>; 3]> {
     let record = Record::of(op, "dimension_numbers")?;

@@ -9,6 +9,7 @@ pub mod contents;
 mod control_flow;
 mod conversion;
 mod convolution;
+mod costs;
 mod custom_call;
 pub mod dot;
 mod einsum;
@@ -53,6 +54,7 @@ fn install(dialect: &mut Behaviour) {
         control_flow::install,
         conversion::install,
         convolution::install,
+        costs::install,
         custom_call::install,
         dot::install,
         einsum::install,
