@@ -124,6 +124,12 @@ pub struct ValueDef {
     /// Its type has one C++ class of a dialect, so a format may leave out the `!name`.
     #[serde(skip_serializing_if = "is_default")]
     pub stripped: bool,
+    /// The type that it has where a format writes none, in MLIR's spelling.
+    #[serde(skip_serializing_if = "is_default")]
+    pub built: SmolStr,
+    /// For a list of lists, the attribute that holds the length of each.
+    #[serde(skip_serializing_if = "is_default")]
+    pub segments: SmolStr,
     #[serde(skip)]
     pub predicate: Arc<Predicate>,
     /// The one type that the constraint admits, which a format need not write.
@@ -265,7 +271,7 @@ pub enum Aspect {
     ElementCount,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Transform {
     Same,
@@ -274,14 +280,19 @@ pub enum Transform {
     ElementOrSelf,
     /// The same shape, of `i1`.
     Booleans,
+    /// The type that a dialect's type has as this parameter.
+    Parameter(SmolStr),
 }
 
 impl Transform {
-    pub fn apply(self, ty: &Type) -> Type {
+    pub fn apply(&self, ty: &Type) -> Type {
         // A type of another dialect may be a container that we cannot look into.
         let is_opaque = ty.is_foreign();
+        let parameter = |name: &str| ty.parameter(name).and_then(Attr::as_type).cloned().unwrap_or_default();
         match self {
             Transform::Same => ty.clone(),
+            Transform::Parameter(name) => parameter(name),
+            Transform::Element if is_opaque => parameter("elementType"),
             _ if is_opaque => Type::UNKNOWN,
             Transform::Element => ty.complex_part().unwrap_or(ty.element()).clone(),
             Transform::ElementOrSelf => ty.element().clone(),

@@ -60,6 +60,9 @@ impl Predicate {
             Predicate::Element(inner) => format!("{OF_ELEMENTS}{}", inner.describe()),
             Predicate::Each(inner) => format!("with each member {}", inner.describe()),
             Predicate::TypeOf(inner) => format!("of type {}", inner.describe()),
+            Predicate::Sizes(sizes) => format!("of shape {sizes:?}"),
+            Predicate::Parameter(name, inner) => format!("with `{name}` {}", inner.describe()),
+            Predicate::Encoding(inner) => format!("with the encoding {}", inner.describe()),
         }
     }
 }
@@ -98,6 +101,7 @@ impl TypeClass {
             TypeClass::MemRef => "a memref",
             TypeClass::Vector => "a vector",
             TypeClass::Scalable => "scalable",
+            TypeClass::AllScalable => "scalable on every axis",
             TypeClass::Ranked => "ranked",
             TypeClass::StaticShape => "of static shape",
             TypeClass::NoZeroSize => "without an axis of size 0",

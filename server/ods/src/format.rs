@@ -29,7 +29,7 @@ pub enum Element {
         keyword: bool,
     },
     PropDict,
-    /// Present if its first element is. Then a unit attribute that is its anchor is set, and never written.
+    /// Present if its first element is. A unit attribute that is its anchor is set by its branch, and never written.
     Optional {
         then: Vec<Element>,
         otherwise: Vec<Element>,
@@ -129,8 +129,8 @@ impl<'a> Parser<'a> {
         if self.rest.starts_with('(') {
             let outer = self.anchor.take();
             let then = self.arguments()?;
-            let anchor = std::mem::replace(&mut self.anchor, outer);
             let otherwise = if self.eat(':').is_some() { self.arguments()? } else { Vec::new() };
+            let anchor = std::mem::replace(&mut self.anchor, outer);
             return self.eat('?').map(|()| Element::Optional { then, otherwise, anchor });
         }
         Some(match self.word() {

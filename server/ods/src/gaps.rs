@@ -68,9 +68,12 @@ impl Predicate {
     fn has_unknown_part(&self) -> bool {
         match self {
             Predicate::All(parts) | Predicate::Any(parts) => parts.iter().any(Predicate::has_unknown_part),
-            Predicate::Not(inner) | Predicate::Element(inner) | Predicate::Each(inner) | Predicate::TypeOf(inner) => {
-                inner.has_unknown_part()
-            }
+            Predicate::Not(inner)
+            | Predicate::Element(inner)
+            | Predicate::Each(inner)
+            | Predicate::TypeOf(inner)
+            | Predicate::Parameter(_, inner)
+            | Predicate::Encoding(inner) => inner.has_unknown_part(),
             _ => *self == Predicate::Unknown,
         }
     }

@@ -17,6 +17,6 @@ pub use definition::{
 pub use file::{Dialect, FORMAT_VERSION, FileError};
 pub use format::{Element, Target};
 pub use gaps::Gap;
-pub use import::{Dump, Import, ImportError, import};
+pub use import::{Dump, Import, ImportError, Meanings, import, import_with};
 pub use parameters::{BodyElement, ParameterDef, ParameterKind, TypeDef};
 pub use predicate::{AttrClass, Measure, Predicate, Subject, TypeClass};

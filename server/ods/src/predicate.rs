@@ -39,6 +39,12 @@ pub enum Predicate {
     Each(Box<Predicate>),
     /// Of the type that an attribute has or holds.
     TypeOf(Box<Predicate>),
+    /// A shaped type with just these sizes.
+    Sizes(Vec<i64>),
+    /// Of this parameter of a dialect's type.
+    Parameter(SmolStr, Box<Predicate>),
+    /// A tensor has an encoding of which this holds.
+    Encoding(Box<Predicate>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +66,7 @@ pub enum TypeClass {
     MemRef,
     Vector,
     Scalable,
+    AllScalable,
     Ranked,
     StaticShape,
     NoZeroSize,
@@ -134,7 +141,17 @@ impl Predicate {
             (Predicate::Element(inner), TypeKind::Shaped(shaped)) => inner.holds(Subject::Type(&shaped.element)),
             (Predicate::Element(inner), TypeKind::Complex(part)) => inner.holds(Subject::Type(part)),
             (Predicate::Element(inner), TypeKind::Dialect { .. }) => {
-                inner.holds(Subject::Type(&ty.quantized()?.storage))
+                let storage = ty.quantized().map(|quantized| &quantized.storage);
+                inner.holds(Subject::Type(storage.or_else(|| ty.parameter("elementType")?.as_type())?))
+            }
+            (Predicate::Sizes(wanted), _) => Some(ty.sizes()?.iter().copied().eq(wanted.iter().copied().map(Some))),
+            (Predicate::Parameter(name, inner), _) => match ty.parameter(name)? {
+                Attr::Type(ty) => inner.holds(Subject::Type(ty)),
+                attr => inner.holds(Subject::Attr(attr)),
+            },
+            (Predicate::Encoding(inner), _) => {
+                let encoding = ty.shaped().and_then(|shaped| shaped.encoding.as_ref());
+                encoding.map_or(Some(false), |encoding| inner.holds(Subject::Attr(encoding)))
             }
             (Predicate::Each(inner), TypeKind::Tuple(members)) => {
                 all(members.iter().map(|m| inner.holds(Subject::Type(m))))
@@ -163,6 +180,15 @@ impl Predicate {
             }
             (Predicate::TypeOf(inner), Attr::Type(ty) | Attr::DenseArray(ty, _)) => inner.holds(Subject::Type(ty)),
             (Predicate::TypeOf(inner), _) => inner.holds(Subject::Type(attr.ty()?)),
+            _ => None,
+        }
+    }
+
+    /// The name of the one dialect type or attribute that it admits.
+    pub fn only_name(&self) -> Option<&str> {
+        match self {
+            Predicate::Named(name) => Some(name),
+            Predicate::All(parts) => parts.iter().find_map(Predicate::only_name),
             _ => None,
         }
     }
@@ -214,6 +240,9 @@ impl TypeClass {
             (TypeClass::MemRef, _) => ty.container() == Some(Container::MemRef),
             (TypeClass::Vector, _) => ty.container() == Some(Container::Vector),
             (TypeClass::Scalable, _) => ty.shaped()?.scalable != 0,
+            (TypeClass::AllScalable, _) => {
+                ty.rank()? > 0 && ty.shaped()?.scalable.count_ones() as usize == ty.rank()?
+            }
             (TypeClass::Ranked, _) => ty.shaped()?.sizes.is_some(),
             (TypeClass::StaticShape, _) => ty.shaped().map(|_| ty.has_static_shape())?,
             (TypeClass::NoZeroSize, _) => !ty.sizes()?.contains(&Some(0)),

@@ -34,6 +34,9 @@ struct Table {
     /// For a dialect of LLVM, the default one first. The root `llvmN` is the include folder of each.
     #[serde(default)]
     releases: Vec<u32>,
+    /// What the classes and conditions that only C++ defines stand for.
+    #[serde(default)]
+    meanings: ods::Meanings,
 }
 
 pub fn write(sources: &Sources) -> Result<()> {
@@ -55,7 +58,7 @@ impl Sources {
         let read = |release: Option<u32>| -> Result<Dialect> {
             let includes = release.map(|release| format!("llvm{release}")).into_iter().chain(table.includes.clone());
             let includes = includes.map(|include| self.folder(&include)).collect::<Result<Vec<_>>>()?;
-            Ok(Dialect { release, ..self.read(name, &table.files, &includes)? })
+            Ok(Dialect { release, ..self.read(name, table, &includes)? })
         };
         let current = read(table.releases.first().copied())?;
         for &release in table.releases.iter().skip(1) {
@@ -75,17 +78,17 @@ impl Sources {
         Ok(found.with_context(|| format!("give `--root {root}=FOLDER`"))?.1.join(below))
     }
 
-    fn read(&self, name: &str, files: &[PathBuf], includes: &[PathBuf]) -> Result<Dialect> {
+    fn read(&self, name: &str, table: &Table, includes: &[PathBuf]) -> Result<Dialect> {
         let find = |file: &PathBuf| includes.iter().map(|folder| folder.join(file)).find(|file| file.exists());
         let mut dumps = Vec::new();
-        for file in files.iter().filter_map(find) {
+        for file in table.files.iter().filter_map(find) {
             let mut command = Command::new(&self.tblgen);
             command.arg("--dump-json").arg(&file).args(includes.iter().flat_map(|folder| [Path::new("-I"), folder]));
             let output = command.output().with_context(|| format!("cannot run {}", self.tblgen.display()))?;
             ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
             dumps.push(ods::Dump::parse(str::from_utf8(&output.stdout)?).with_context(|| file.display().to_string())?);
         }
-        let mut dialects = ods::import(&dumps)?.dialects.into_iter();
+        let mut dialects = ods::import_with(&dumps, &table.meanings)?.dialects.into_iter();
         let mut merged =
             dialects.find(|dialect| dialect.name == name).with_context(|| format!("found no op of {name}"))?;
         // The bundled tables hold facts only.

@@ -3,13 +3,15 @@
 use itertools::Itertools;
 use serde_json::Value as Json;
 
+use super::builders::built_type;
+use super::builtin::dense_array_element;
 use super::classes::mnemonic;
-use super::conditions::{dense_array_element, normalise};
+use super::conditions::{Decoder, normalise};
 use super::records::Record;
 use crate::{AttrClass, AttrDef, AttrSyntax, Predicate};
 
 /// Everything but the constraint.
-pub(super) fn attribute(record: Record<'_>, name: &str) -> AttrDef {
+pub(super) fn attribute(record: Record<'_>, name: &str, decoder: &Decoder<'_>) -> AttrDef {
     // `OptionalAttr<ConfinedAttr<I64Attr>>` is a chain of three.
     let chain =
         std::iter::successors(Some(record), |link| link.record("baseAttr").or_else(|| link.record("baseProperty")));
@@ -23,7 +25,7 @@ pub(super) fn attribute(record: Record<'_>, name: &str) -> AttrDef {
         name: name.into(),
         optional: default.is_some() || record.is_a("Property") || chain.iter().any(|link| link.flag("isOptional")),
         default: default.and_then(|code| decode_default(code, info)),
-        syntax: syntax(base, !cases.is_empty()),
+        syntax: enum_syntax(base).filter(|_| !cases.is_empty()).unwrap_or_else(|| syntax(base, decoder)),
         flags: info.is_a("BitEnumBase") || info.is_a("BitEnumAttr"),
         cases,
         ..AttrDef::default()
@@ -41,16 +43,18 @@ pub(super) fn written_property(record: Record<'_>) -> Predicate {
     }
 }
 
-fn syntax(base: Record<'_>, is_enum: bool) -> AttrSyntax {
-    let storage = normalise(base.text("storageType"));
+fn enum_syntax(base: Record<'_>) -> Option<AttrSyntax> {
     let format = base.text("assemblyFormat").split_whitespace().collect::<String>().replace("``", "");
     if base.is_a("NamedEnumProp") || base.is_a("NamedEnumPropWithAttrForm") {
-        return AttrSyntax::Case(format!("{}<", base.text("mnemonic")).into(), ">".into());
+        return Some(AttrSyntax::Case(format!("{}<", base.text("mnemonic")).into(), ">".into()));
     }
-    if is_enum && !base.flag("hasCustomAssemblyFormat") {
-        let (before, after) = format.split_once("$value").unwrap_or_default();
-        return AttrSyntax::Case(before.trim_matches('`').into(), after.trim_matches('`').into());
-    }
+    let (before, after) = format.split_once("$value").unwrap_or_default();
+    let syntax = AttrSyntax::Case(before.trim_matches('`').into(), after.trim_matches('`').into());
+    (!base.flag("hasCustomAssemblyFormat")).then_some(syntax)
+}
+
+fn syntax(base: Record<'_>, decoder: &Decoder<'_>) -> AttrSyntax {
+    let storage = normalise(base.text("storageType"));
     if base.is_a("AttrDef") {
         return mnemonic(base).map_or(AttrSyntax::Plain, AttrSyntax::Body);
     }
@@ -61,6 +65,8 @@ fn syntax(base: Record<'_>, is_enum: bool) -> AttrSyntax {
         return match base.name().trim_end_matches("erty") {
             "I32Prop" | "I64Prop" => AttrSyntax::Untyped(base.name()[..3].to_lowercase().into()),
             "StringProp" | "BoolProp" => AttrSyntax::Untyped("none".into()),
+            _ if base.is_a("IntProp") => AttrSyntax::Untyped("i64".into()),
+            _ if base.is_a("IntArrayProp") || base.is_a("ArrayProp") => AttrSyntax::Plain,
             _ => AttrSyntax::Unknown,
         };
     }
@@ -70,9 +76,9 @@ fn syntax(base: Record<'_>, is_enum: bool) -> AttrSyntax {
     if let Some(element) = dense_array_element(&storage) {
         return AttrSyntax::List(element.into());
     }
-    let value_type = base.record("valueType").map(|ty| ty.name().to_lowercase().replace("nonetype", "none"));
+    let value_type = base.record("valueType").and_then(|ty| built_type(ty, decoder));
     match value_type.filter(|word| ir::Type::named(word).is_some()) {
-        Some(word) => AttrSyntax::Untyped(word.into()),
+        Some(word) => AttrSyntax::Untyped(word),
         None => AttrSyntax::Plain,
     }
 }

@@ -1,7 +1,10 @@
 //! Turns the output of `llvm-tblgen --dump-json` into dialects.
 
 mod attributes;
+mod builders;
+mod builtin;
 mod classes;
+mod combine;
 mod conditions;
 mod parameters;
 mod records;
@@ -44,12 +47,20 @@ pub struct Import {
     pub undeclared_classes: BTreeMap<SmolStr, BTreeSet<String>>,
 }
 
+/// What C++ that no record explains stands for. A key is a class, such as `acme::TileType`, or a condition, such as
+/// `acme::isTile($_self)`, without white space, casts and the namespaces `mlir` and `llvm`.
+pub type Meanings = BTreeMap<String, Predicate>;
+
 /// What one dump declares serves the ops of all.
 pub fn import(dumps: &[Dump]) -> Result<Import, ImportError> {
+    import_with(dumps, &Meanings::new())
+}
+
+pub fn import_with(dumps: &[Dump], meanings: &Meanings) -> Result<Import, ImportError> {
     let all = |class: &'static str| dumps.iter().flat_map(move |dump| dump.instances(class));
     let ops = all("Op").filter_map(|record| Some((full_name(record)?, record))).unique_by(|(name, _)| name.clone());
     let ops = ops.sorted_by(|(a, _), (b, _)| a.cmp(b)).collect_vec();
-    let decoder = Decoder::new(dumps);
+    let decoder = Decoder::new(dumps, meanings);
     let (mut dialects, mut with_unread_traits) = (BTreeMap::<&str, Dialect>::new(), BTreeSet::new());
     let mut undeclared_classes = BTreeMap::<_, BTreeSet<_>>::new();
     for (name, record) in &ops {
@@ -108,7 +119,8 @@ impl Importer<'_> {
                     true => self.keyed(attributes::written_property(argument)),
                     false => self.constraint(argument),
                 };
-                op.attributes.push(crate::AttrDef { constraint, ..attributes::attribute(argument, name) });
+                op.attributes
+                    .push(crate::AttrDef { constraint, ..attributes::attribute(argument, name, self.decoder) });
             }
         }
         op
@@ -119,7 +131,10 @@ impl Importer<'_> {
             [("VariadicOfVariadic", Arity::Nested), ("Variadic", Arity::Variadic), ("Optional", Arity::Optional)];
         let arity = classes.into_iter().find(|(class, _)| record.is_a(class)).map_or(Arity::One, |(_, arity)| arity);
         let stripped = ["cppType", "cppClassName"].iter().any(|field| normalise(record.text(field)).contains("::"));
-        ValueDef { name: name.into(), arity, stripped, constraint: self.constraint(record), ..ValueDef::default() }
+        let (constraint, segments) = (self.constraint(record), record.text("segmentAttrName").into());
+        // The constraint gives a type that is one word, without the cost of reading it.
+        let built = builders::built_type(record, self.decoder).filter(|built| *built != constraint).unwrap_or_default();
+        ValueDef { name: name.into(), arity, stripped, built, segments, constraint, ..ValueDef::default() }
     }
 
     fn constraint(&mut self, record: Record<'_>) -> SmolStr {

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use smol_str::SmolStr;
 
+use super::combine::getter_subject;
 use super::conditions::{normalise, pattern};
 use super::records::Record;
 use crate::{Arity, Aspect, OpDef, Relation, Trait, Transform, ValueDef};
@@ -108,8 +109,13 @@ fn relation(op: &OpDef, record: Record<'_>) -> Option<Relation> {
             "$_self" => Transform::Same,
             "$_self.getElementType()" => Transform::Element,
             "getElementTypeOrSelf($_self)" => Transform::ElementOrSelf,
-            "getI1SameShape($_self)" => Transform::Booleans,
-            _ => return None,
+            "getI1SameShape($_self)"
+            | "$_self.cloneWith({},IntegerType::get($_ctxt,1))"
+            | "$_self.clone(IntegerType::get($_self.getContext(),1))" => Transform::Booleans,
+            code => {
+                let getter = code.strip_prefix("$_self.")?.strip_suffix("()").filter(|name| name.ends_with("Type"))?;
+                Transform::Parameter(getter_subject(getter)?)
+            }
         };
         return Some(Relation::Derived { from: record.text("lhs").into(), to: record.text("rhs").into(), transform });
     }

@@ -2,6 +2,7 @@
 
 mod affine;
 mod attributes;
+mod declared;
 mod dialect;
 mod format;
 mod literals;
@@ -9,6 +10,7 @@ mod operation;
 mod parameters;
 mod parts;
 mod slots;
+mod stripped;
 mod types;
 mod unknown;
 mod window;

@@ -1,17 +1,55 @@
 //! Matches the operands of an op with their types, and fills in the types that its syntax leaves out.
 
-use ir::Type;
-use ods::{Arity, Aspect, OpDef, Relation, Trait, Transform};
+use ir::{Attr, Scalar, Type};
+use ods::{Arity, Aspect, OpDef, Relation, Target, Trait, Transform};
 use smol_str::SmolStr;
-use syntax::Span;
+use syntax::{Cursor, Span};
 
 use super::{Read, Reader, Stop, Written};
-use rules::{Op, Value, counted};
+use rules::{NamedAttr, Op, Value, counted};
 
 /// The slot of operands and types that are listed without regard to groups.
 pub(super) const ALL: u16 = u16::MAX;
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    /// Adds the operands of a group that is a list of lists, and sets the attribute that holds their lengths.
+    pub fn add_lists(&mut self, target: Target, lists: Vec<Vec<Value>>) -> Read<()> {
+        let Target::Operand(slot) = target else { return Err(Stop::Unknown) };
+        let lengths = lists.iter().map(|list| Scalar::Int(list.len() as i64)).collect();
+        self.set_lengths(&self.def()?.operands[slot].segments, Attr::DenseArray(Type::int(32), lengths));
+        self.add_to(target, lists.into_iter().flatten());
+        Ok(())
+    }
+
+    fn set_lengths(&mut self, name: &SmolStr, value: Attr) {
+        if !name.is_empty() && self.op.written(name).is_none() {
+            let span = self.op.span.at_start();
+            self.op.attrs.push(NamedAttr { name: name.clone(), value, name_span: span, span });
+        }
+    }
+
+    /// Gives the values whose types the format leaves out those that their definitions build.
+    fn build_types(&mut self, def: &'a OpDef) {
+        let (mut operands, mut results) = (std::mem::take(&mut self.op.operands), std::mem::take(&mut self.op.results));
+        for (values, defs) in [(&mut operands, &def.operands), (&mut results, &def.results)] {
+            for value in values.iter_mut().filter(|value| is_untyped(value)) {
+                let own = &defs[usize::from(value.slot)];
+                value.ty = own.only_type.clone().or_else(|| self.spelt_type(&own.built)).unwrap_or_default();
+            }
+        }
+        (self.op.operands, self.op.results) = (operands, results);
+    }
+
+    fn spelt_type(&mut self, text: &'a str) -> Option<Type> {
+        (!text.is_empty()).then_some(())?;
+        let whole = Span { start: 0, end: text.len() as u32, ..self.here() };
+        let (cursor, faults) = (std::mem::replace(&mut self.cursor, Cursor::new(text, whole)), self.op.faults.len());
+        let ty = self.plain_type().ok().filter(|_| self.op.faults.len() == faults);
+        self.cursor = cursor;
+        self.op.faults.truncate(faults);
+        ty
+    }
+
     pub(super) fn type_count_fault<T>(&self, operands: usize, types: &[Written]) -> Read<T> {
         let span = types.iter().filter_map(|written| written.span).reduce(Span::to).unwrap_or(self.op.span);
         self.fault(span, format!("{} for {}", counted(types.len(), "type"), counted(operands, "operand")))
@@ -55,9 +93,15 @@ impl Reader<'_> {
                 self.op.regions.insert(slot.min(self.op.regions.len()), absent);
             }
         }
+        for (lists, slot) in def.operands.iter().zip(0..).filter(|(operand, _)| operand.arity == Arity::Nested) {
+            let count = self.op.operands.iter().filter(|operand| operand.slot == slot).count();
+            let lengths = (count > 0).then_some(Scalar::Int(count as i64)).into_iter().collect();
+            self.set_lengths(&lists.segments, Attr::DenseArray(Type::int(32), lengths));
+        }
         // Where the counts do not fit, the check of the op says so.
         self.op.has_slots = rules::assign_slots(&mut self.op, def, has_ungrouped).is_ok();
-        if self.op.has_slots {
+        if self.op.has_slots && self.op.operands.iter().chain(&self.op.results).any(is_untyped) {
+            self.build_types(def);
             imply_types(&mut self.op, def, self.last_attr_type);
         }
         Ok(())
@@ -86,14 +130,6 @@ fn is_untyped(value: &Value) -> bool {
 }
 
 fn imply_types(op: &mut Op<'_>, def: &OpDef, attr_type_span: Option<Span>) {
-    if !op.operands.iter().chain(&op.results).any(is_untyped) {
-        return;
-    }
-    for (values, defs) in [(&mut op.operands, &def.operands), (&mut op.results, &def.results)] {
-        for value in values.iter_mut().filter(|value| is_untyped(value)) {
-            value.ty = defs[usize::from(value.slot)].only_type.clone().unwrap_or_default();
-        }
-    }
     let written = |value: &Value| (!is_untyped(value)).then(|| Written { ty: value.ty.clone(), span: value.type_span });
     let give = |value: &mut Value, source: &Written| {
         if is_untyped(value) {

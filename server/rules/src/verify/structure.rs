@@ -206,12 +206,24 @@ fn is_list_of_strings(attr: &Attr) -> bool {
     attr.as_array().is_some_and(|members| members.first().is_some_and(|first| first.as_str().is_some()))
 }
 
+/// Some enums have hundreds of cases.
+fn listed<'c>(mut cases: impl Iterator<Item = &'c str>) -> String {
+    const MOST_SHOWN: usize = 24;
+    let shown = cases.by_ref().take(MOST_SHOWN).join(", ");
+    match cases.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
 fn attribute(attr: &NamedAttr, declared: &AttrDef) -> Checked {
     let cases = || declared.cases.iter().map(|(case, _)| case.as_str());
-    let is_case =
-        matches!(attr.value, Attr::Keyword(_) | Attr::Dialect(_)) && !declared.cases.is_empty() && !declared.flags;
-    if let Some(written) = attr.value.case().filter(|written| is_case && !cases().contains(written)) {
-        let message = format!("`{}` is one of {}, not {written}", attr.name, cases().join(", "));
+    let is_case = matches!(attr.value, Attr::Keyword(_) | Attr::Dialect(_)) && !declared.cases.is_empty();
+    let written = attr.value.case().filter(|_| is_case).into_iter();
+    let mut written = written.flat_map(|text| text.split(|c| declared.flags && matches!(c, ',' | '|')).map(str::trim));
+    let is_plain = |text: &str| !declared.flags || !text.is_empty() && !text.contains("//");
+    if let Some(written) = written.find(|written| is_plain(written) && !cases().contains(written)) {
+        let message = format!("`{}` is one of {}, not {written}", attr.name, listed(cases()));
         let is_bare = attr.span.range().len() == written.len();
         let meant = spelling::closest(written, cases()).filter(|_| is_bare);
         return Err(spelling::suggest(Finding::new(codes::ATTRIBUTE, attr.span, message), attr.span, meant).into());
