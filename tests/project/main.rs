@@ -9,6 +9,7 @@ mod folder;
 mod import;
 mod reload;
 mod settings;
+mod unchecked;
 
 /// Its signature is stale, which has a safe fix.
 const STALE: &str = "\

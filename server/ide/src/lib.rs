@@ -4,6 +4,7 @@
 
 mod caret;
 mod completion;
+mod coverage;
 mod diagnostics;
 mod expect_error;
 mod expectations;
@@ -33,6 +34,7 @@ use analysis::Analysis;
 use reader::Registry;
 
 pub use completion::{Completion, CompletionKind, Completions};
+pub use coverage::{Coverage, Unchecked, UncheckedReason};
 pub use diagnostics::{Diagnostic, Severity};
 pub use fixes::{Action, TextEdit, apply_edits};
 pub use folding::{Fold, FoldKind};

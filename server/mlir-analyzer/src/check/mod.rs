@@ -33,6 +33,9 @@ pub struct Options {
     /// Exits with 1 on a warning too.
     #[arg(long)]
     deny_warnings: bool,
+    /// Exits with 1 on an op that went unchecked too.
+    #[arg(long)]
+    deny_unchecked: bool,
     /// Applies the safe fixes, and reports what is left.
     #[arg(long)]
     fix: bool,

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use ide::{Action, Diagnostic, File, Safety, Severity};
+use ide::{Action, Coverage, Diagnostic, File, Safety, Severity};
 
 use crate::snippet::{Lines, Place};
 
 pub struct Report {
     pub name: String,
     pub entries: Vec<Entry>,
+    pub coverage: Coverage,
     /// Fixes changed the text, or would.
     pub is_changed: bool,
     /// The diff, or the fixed text of standard input.
@@ -30,7 +31,7 @@ impl Report {
         let diagnostics = file.diagnostics();
         // Faults past the limit of diagnostics need no fixes.
         let actions = diagnostics.last().map(|last| file.plain_fixes(0..last.range.end)).unwrap_or_default();
-        Report::of(name, text, &diagnostics, &actions)
+        Report { coverage: file.coverage(), ..Report::of(name, text, &diagnostics, &actions) }
     }
 
     pub fn of(name: &str, text: &str, diagnostics: &[Diagnostic], actions: &[Action]) -> Report {
@@ -51,6 +52,7 @@ impl Report {
         Report {
             name: name.to_owned(),
             entries: diagnostics.iter().map(entry).collect(),
+            coverage: Coverage::default(),
             is_changed: false,
             output: None,
         }

@@ -1,8 +1,8 @@
-//! The last line of a run, and its verdict.
+//! The last lines of a run, and its verdict.
 
 use std::fmt;
 
-use ide::Severity;
+use ide::{Coverage, Severity};
 use rules::counted;
 
 use super::Options;
@@ -15,6 +15,7 @@ pub struct Summary<'a> {
     errors: usize,
     warnings: usize,
     fixable: usize,
+    coverage: Coverage,
     options: &'a Options,
 }
 
@@ -30,12 +31,26 @@ impl<'a> Summary<'a> {
             errors: count(|entry| entry.severity == Severity::Error),
             warnings: count(|entry| entry.severity == Severity::Warning),
             fixable: count(|entry| entry.severity != Severity::Hint && entry.has_safe_fix()),
+            coverage: reports.iter().map(|report| &report.coverage).sum(),
             options,
         }
     }
 
     pub fn fails(&self) -> bool {
-        self.errors > 0 || self.options.deny_warnings && self.warnings > 0 || self.options.diff && self.changed > 0
+        self.errors > 0
+            || self.options.deny_warnings && self.warnings > 0
+            || self.options.deny_unchecked && !self.coverage.unchecked.is_empty()
+            || self.options.diff && self.changed > 0
+    }
+
+    fn write_unchecked(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.coverage.unchecked.is_empty() {
+            return Ok(());
+        }
+        let verdict = if self.options.deny_unchecked { ", which `--deny-unchecked` forbids" } else { "" };
+        let (unchecked, all) = (self.coverage.unchecked_ops(), counted(self.coverage.ops, "op"));
+        write!(f, "\n{unchecked} of {all} went unchecked{verdict}:")?;
+        self.coverage.explanations().iter().try_for_each(|line| write!(f, "\n  {line}"))
     }
 }
 
@@ -57,6 +72,7 @@ impl fmt::Display for Summary<'_> {
             _ if is_fixing => f.write_str(" left."),
             0 => f.write_str("."),
             fixable => write!(f, ". `--fix` has a safe fix for {fixable}."),
-        }
+        }?;
+        self.write_unchecked(f)
     }
 }

@@ -48,6 +48,8 @@ pub fn read_op<'a>(registry: &'a Registry, context: &Context<'_>, pieces: &Piece
             Some(_) if op.state == OpState::Read => op.release = dialect.release_of.and_then(|classify| classify(&op)),
             Some(_) => {}
         }
+    } else {
+        op.faults.extend(registry.misspelt_dialect(&op));
     }
     op
 }

@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod extensions;
+mod misspelt;
 mod opaque_types;
 mod syntax;
 

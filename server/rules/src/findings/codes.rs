@@ -11,6 +11,8 @@ crate::constraints! {
     ALIAS = "alias", Error;
     /// An op of a known dialect is one that the dialect defines.
     UNKNOWN_OP = "unknown-op", Warning;
+    /// The name of a dialect is not one slip away from that of a known dialect which has the op.
+    UNKNOWN_DIALECT = "unknown-dialect", Warning;
     /// An attribute that is spelt almost like one of the op's own is ignored by the op.
     UNKNOWN_ATTRIBUTE = "unknown-attribute", Warning;
     /// A value is defined in its region or in one around it.
