@@ -8,6 +8,12 @@ pub fn function(r: &mut Reader<'_>) -> Read<()> {
     if let Some(visibility) = ["private", "public", "nested"].into_iter().find(|word| r.eat(word)) {
         r.set_attr("sym_visibility", Attr::String(visibility.into()), start);
     }
+    let arguments = head(r)?;
+    body(r, arguments)
+}
+
+/// `@name(%x: type {attrs}) -> (type {attrs})`. Returns the arguments that have names.
+pub fn head(r: &mut Reader<'_>) -> Read<Vec<Value>> {
     let start = r.here();
     let name = r.symbol_name()?;
     r.set_attr("sym_name", Attr::String(name.into()), start);
@@ -30,9 +36,14 @@ pub fn function(r: &mut Reader<'_>) -> Read<()> {
             r.set_attr(name, Attr::Array(values.iter().map(|(_, attrs)| dictionary(attrs)).collect()), start);
         }
     }
+    Ok(inputs.into_iter().map(|(value, _)| value).filter(|value| !value.name.is_empty()).collect())
+}
+
+/// `attributes {...} { body }`, both optional.
+pub fn body(r: &mut Reader<'_>, arguments: Vec<Value>) -> Read<()> {
     r.attr_dict_with_keyword()?;
     if r.at_braces() {
-        r.region(inputs.into_iter().map(|(value, _)| value).filter(|value| !value.name.is_empty()).collect())?;
+        r.region(arguments)?;
     }
     Ok(())
 }
