@@ -61,7 +61,7 @@ fn an_op_that_has_operands_already_changes_only_its_name() {
 
 #[test]
 fn values_of_a_fitting_type_come_first() {
-    assert_eq!(labels(&in_function("%y = tosa.abs %‸")), ["%ours", "%wrong", "%x", "%open", "%n", "%f"]);
+    assert_eq!(labels(&in_function("%y = tosa.abs %‸")), ["%ours", "%wrong", "%x", "%open"]);
     assert_eq!(labels(&in_function("%y = arith.addf %f, %‸"))[0], "%f");
     assert_eq!(labels(&in_function("%y = tensor.dim %x, %‸"))[0], "%n");
     assert_eq!(labels(&in_function("%y = tosa.abs %‸ : (tensor<?x3xf32>) -> tensor<?x3xf32>"))[0], "%open");
@@ -140,6 +140,67 @@ fn what_the_op_leaves_open_is_not_called_inferred() {
     assert_eq!(snippet("%y = tosa.cast %x : (tensor<2x3xf32>) -> ‸", "tensor<2x3xf32>"), "tensor<2x3x${1:f32}>");
     assert_eq!(items(&in_function("%y = tosa.abs %x : (tensor<2x3xf32>) -> ‸"))[0].snippet, None);
     assert_eq!(labels(&in_function("%y = stablehlo.reshape %x : (tensor<2x3xf32>) -> ‸")), [""; 0]);
+}
+
+#[test]
+fn the_first_item_leaves_a_finished_line_as_it_is() {
+    for line in [
+        "%short = arith.constant 1 : i16\n  %y = arith.addi %short, %short : i1",
+        "%y = arith.constant true",
+        "%y = arith.negf %f : f32",
+        "%xx = arith.addi %n, %n : index\n  acme.use %x",
+        "return",
+        "scf.yield",
+        "scf.if %f {",
+    ] {
+        let first = items(&in_function(&format!("{line}‸"))).into_iter().next();
+        let typed = line.rsplit(' ').next().unwrap();
+        assert!(first.as_ref().is_none_or(|own| own.text == typed && own.snippet.is_none()), "{line}: {first:?}");
+    }
+}
+
+#[test]
+fn only_types_that_the_op_can_have_are_offered() {
+    let memory = "%m = memref.alloc() : memref<4xf32>\n  %c = arith.constant true\n  ";
+    for (op, types) in [
+        ("%y = tensor.empty(%n) : ", "<none>"),
+        ("%y = memref.alloc(%n) : ", "<none>"),
+        ("%y = arith.select %c, %f, %f : ", "f32"),
+        ("memref.store %f, %m[%n] : ", "memref<4xf32>"),
+        ("%y = linalg.add ins(%x, %open : ", "tensor<2x3xf32>, tensor<?x3xf32>"),
+    ] {
+        assert_eq!(completed(&format!("{memory}{op}‸")), format!("{op}{types}"));
+    }
+}
+
+#[test]
+fn a_name_that_is_being_defined_is_not_completed() {
+    assert_eq!(labels(&in_function("scf.for %x‸ = %n to %n step %n {\n  }")), [""; 0]);
+    assert_eq!(labels(&(in_function("") + "func.func @m‸")), [""; 0]);
+}
+
+#[test]
+fn the_placeholders_of_a_snippet_take_the_inferred_types() {
+    let abs = "%y = tosa.abs %x : (tensor<2x3xf32>) -> tensor<2x3xf32>";
+    assert_eq!(completed("%y = tosa.abs %x : (types‸) -> type"), abs);
+    assert_eq!(completed("%y = tosa.abs %x : (tensor<2x3xf32>) -> type‸"), abs);
+    assert_eq!(completed("%y = arith.addf %f, %f : type‸"), "%y = arith.addf %f, %f : f32");
+    assert_eq!(
+        completed("%y = linalg.abs ins(%x : types‸) outs(%x : types) -> type"),
+        "%y = linalg.abs ins(%x : tensor<2x3xf32>) outs(%x : types) -> type"
+    );
+}
+
+#[test]
+fn a_dialect_gives_the_snippets_that_no_format_tells() {
+    assert_eq!(
+        snippet("func.fu‸", "func.func"),
+        "func.func @${1:name}(${2:%x}: ${3:type}) -> ${4:type} {\n\t${5}\n\treturn ${6:%result} : ${4:type}\n}"
+    );
+    assert_eq!(
+        snippet("%y = linalg.matm‸", "linalg.matmul"),
+        "linalg.matmul ins(${1:%inputs} : ${2:types}) outs(${3:%outputs} : ${4:types}) -> ${5:type}"
+    );
 }
 
 #[test]

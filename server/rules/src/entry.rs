@@ -34,6 +34,8 @@ pub struct OpEntry {
     pub original: Option<Box<ReusedRule>>,
     pub run_condition: Option<RunConditionOf>,
     pub stretch: Option<Stretch>,
+    /// What completion writes behind the name, where the op's format cannot tell.
+    pub snippet: Option<&'static str>,
     pub cost: Option<crate::CostHook>,
 }
 

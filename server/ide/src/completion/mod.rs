@@ -1,65 +1,19 @@
 //! Completion. What is offered follows from the text before the cursor, so the op may be half typed.
 
 mod attributes;
+mod item;
 mod names;
 mod ops;
 mod snippets;
+mod spelling;
+mod template;
 mod types;
 mod values;
 
-use std::ops::Range;
-
 use crate::caret::Caret;
-use crate::markdown::shortened;
 use crate::{File, fuzzy};
-
-/// A longer list is cut, and narrows as more is typed.
-const MOST_ITEMS: usize = 400;
-const LONGEST_DETAIL: usize = 200;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CompletionKind {
-    Dialect,
-    Op,
-    Value,
-    Block,
-    Symbol,
-    Alias,
-    Attribute,
-    EnumCase,
-    Keyword,
-    Type,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Completion {
-    pub label: String,
-    pub kind: CompletionKind,
-    pub detail: String,
-    /// Markdown.
-    pub documentation: String,
-    /// What replaces the range. It or the label holds the characters typed there, in order.
-    pub text: String,
-    /// The same with all that goes with it, in the snippet syntax of TextMate.
-    pub snippet: Option<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Completions {
-    /// It lies on the cursor's line, and holds the cursor.
-    pub range: Range<usize>,
-    /// The best first.
-    pub items: Vec<Completion>,
-    /// Typing on may bring items that are not among these.
-    pub is_incomplete: bool,
-}
-
-impl Completion {
-    fn new(kind: CompletionKind, label: impl Into<String>, detail: &str) -> Completion {
-        let (label, detail) = (label.into(), shortened(detail, LONGEST_DETAIL));
-        Completion { text: label.clone(), label, kind, detail, documentation: String::new(), snippet: None }
-    }
-}
+use item::MOST_ITEMS;
+pub use item::{Completion, CompletionKind, Completions};
 
 impl File {
     pub fn completions(&self, offset: usize) -> Completions {
@@ -67,7 +21,7 @@ impl File {
         let mut found = match caret.typed().chars().next() {
             _ if self.expects_op(&caret) => self.op_completions(&caret),
             _ if caret.is_in_string() => self.offer(&caret, self.case_completions(&caret)),
-            Some('%') => Completions { is_incomplete: true, ..self.offer(&caret, self.value_completions(&caret)) },
+            Some('%') => self.offer(&caret, self.value_completions(&caret)),
             Some('^') => self.offer(&caret, self.block_completions(&caret)),
             Some('@') => self.offer(&caret, self.symbol_completions(&caret)),
             Some('#' | '!') => {
@@ -75,7 +29,7 @@ impl File {
             }
             _ => self.type_completions(&caret).unwrap_or_else(|| self.offer(&caret, self.word_completions(&caret))),
         };
-        found.is_incomplete |= found.items.len() >= MOST_ITEMS;
+        found.is_incomplete |= found.items.len() >= MOST_ITEMS || caret.typed().starts_with('%');
         found.items.truncate(MOST_ITEMS);
         found
     }
@@ -87,10 +41,11 @@ impl File {
         Completions { is_incomplete: false, ..found }
     }
 
-    /// The items that fit the word being typed, in its place.
+    /// The items that fit the word being typed, in its place. A word that is whole comes first, so that taking the first
+    /// item never changes it.
     fn offer(&self, caret: &Caret<'_>, mut items: Vec<Completion>) -> Completions {
         items.retain(|item| fuzzy::matches(caret.typed(), &item.text) || fuzzy::matches(caret.typed(), &item.label));
-        items.sort_by_key(|item| !item.label.starts_with(caret.typed()));
+        items.sort_by_key(|item| (item.label != caret.typed(), !item.label.starts_with(caret.typed())));
         Completions { range: self.analysis.range(caret.word), items, is_incomplete: false }
     }
 }

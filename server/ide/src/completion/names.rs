@@ -2,7 +2,7 @@
 
 use syntax::StatementKind;
 
-use super::{Completion, CompletionKind, MOST_ITEMS};
+use super::item::{Completion, CompletionKind, MOST_ITEMS};
 use crate::caret::Caret;
 use crate::{File, Symbol, SymbolKind, fuzzy};
 use analysis::Stmt;
@@ -20,8 +20,13 @@ impl File {
         within.skip(1).filter(|statement| statement.kind == StatementKind::Label).filter_map(item).collect()
     }
 
-    /// Those of the nearest module, or of the one named before `::`.
+    /// Those of the nearest module, or of the one named before `::`. A symbol that is being defined gets none.
     pub(super) fn symbol_completions(&self, caret: &Caret<'_>) -> Vec<Completion> {
+        let is_first = !caret.tokens.iter().any(|token| token.is_name('@')) && caret.bracket().is_none();
+        let def = caret.head.and_then(|head| self.analysis.def_of(head));
+        if is_first && def.is_some_and(|def| def.attribute("sym_name").is_some()) {
+            return Vec::new();
+        }
         let offset = self.analysis.range(caret.word).start;
         let outline = self.section_symbols(self.analysis.section(caret.window.id).0);
         let mut table = &outline;

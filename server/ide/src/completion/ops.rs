@@ -1,9 +1,10 @@
 //! The names of ops and dialects.
 
 use itertools::Itertools;
-use rules::Span;
+use rules::{OpState, Span};
 
-use super::{Completion, CompletionKind, Completions, MOST_ITEMS, snippets};
+use super::item::{Completion, CompletionKind, Completions, MOST_ITEMS};
+use super::snippets;
 use crate::caret::Caret;
 use crate::hover::op_docs;
 use crate::{File, fuzzy};
@@ -45,9 +46,14 @@ impl File {
             true => Span { start: caret.word.start - 1, end: caret.word.end + closer as u32, ..caret.word },
             false => caret.word,
         };
+        let is_finished = is_alone && self.is_finished(caret);
         let item = |name: &str| {
-            let def = registry.op(name).map(|entry| self.usual_form(entry, caret.window.id));
-            let syntax = def.map(|def| if is_quoted { snippets::generic(def) } else { snippets::usual(def, name) });
+            let entry = registry.op(name);
+            let def = entry.map(|entry| self.usual_form(entry, caret.window.id));
+            let syntax = def.filter(|_| !is_finished || name != typed).map(|def| match is_quoted {
+                true => snippets::generic(def),
+                false => snippets::usual(def, name, entry.and_then(|entry| entry.snippet)),
+            });
             Completion {
                 text: if takes_quotes { format!("\"{name}\"") } else { name.to_owned() },
                 documentation: def.map_or_else(Vec::new, op_docs).join("\n\n"),
@@ -64,16 +70,25 @@ impl File {
         let known = searched.iter().filter_map(|name| registry.dialect(name)).flat_map(|dialect| dialect.ops.keys());
         let nearby = self.nearby_ops(caret);
         let unprefixed = UNPREFIXED.into_iter().filter(|_| !is_quoted);
-        let names = (unprefixed.chain(nearby.iter().copied()).chain(known.map(|name| name.as_str())))
+        let names = (is_finished.then_some(typed).into_iter().chain(unprefixed))
+            .chain(nearby.iter().copied())
+            .chain(known.map(|name| name.as_str()))
             .filter(|name| fuzzy::matches(typed, name))
             .unique()
             .sorted_by_cached_key(|name| {
-                (!name.starts_with(typed), !name.contains(typed), !nearby.contains(name), *name)
+                (*name != typed, !name.starts_with(typed), !name.contains(typed), !nearby.contains(name), *name)
             });
-        let prefixes = dialects.iter().filter(|dialect| dialect.starts_with(typed) && !takes_quotes);
+        let prefixes = dialects.iter().filter(|dialect| dialect.starts_with(typed) && !takes_quotes && !is_finished);
         let prefixes = prefixes.map(|dialect| Completion::new(CompletionKind::Dialect, *dialect, "dialect"));
         let items = prefixes.chain(names.take(MOST_ITEMS).map(item)).collect();
-        Completions { range: self.analysis.range(word), items, is_incomplete: !typed.contains('.') }
+        // With its last letter an op may be finished, and lose its snippet.
+        Completions { range: self.analysis.range(word), items, is_incomplete: true }
+    }
+
+    /// Whether the name before the cursor is a whole op, as `return` is.
+    fn is_finished(&self, caret: &Caret<'_>) -> bool {
+        let op = caret.head.filter(|head| head.op_name().span == caret.word).and_then(|head| self.inspect_head(head));
+        op.is_some_and(|op| op.state == OpState::Read && op.faults.is_empty() && op.results.is_empty())
     }
 
     /// Not the one being typed, nor slips in a known dialect.

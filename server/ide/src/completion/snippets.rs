@@ -3,98 +3,19 @@
 use itertools::Itertools;
 use ods::{Arity, AttrDef, AttrSyntax, Element, OpDef, Target, Trait, ValueDef};
 
-use super::attributes::{blank, entry, is_placed};
+use super::spelling::{blank, entry, is_placed};
+use super::template::Template;
 
-/// Text with blanks: `‹name›`, or `‹one|of|these›`.
-pub(super) struct Template(pub String);
-
-/// What follows the names of common ops whose syntax no table describes.
-const SPELLINGS: &[(&str, &str)] = &[
-    ("affine.apply", " ‹#map›(‹%dims›)"),
-    ("affine.for", " ‹%i› = ‹0› to ‹bound› {\n\t‹›\n}"),
-    ("affine.load", " ‹%memref›[‹%indices›] : ‹type›"),
-    ("affine.store", " ‹%value›, ‹%memref›[‹%indices›] : ‹type›"),
-    ("arith.select", " ‹%condition›, ‹%true_value›, ‹%false_value› : ‹type›"),
-    ("func.func", " @‹name›(‹%x›: ‹type›) -> ‹type› {\n\t‹›\n}"),
-    ("linalg.broadcast", " ins(‹%input› : ‹type›) outs(‹%init› : ‹type›) dimensions = [‹axes›]"),
-    (
-        "linalg.generic",
-        " {indexing_maps = [‹maps›], iterator_types = [\"‹parallel|reduction›\"]} ins(‹%inputs› : ‹types›) \
-         outs(‹%outputs› : ‹types›) {\n^bb0(%in: ‹f32›, %out: ‹f32›):\n\tlinalg.yield ‹%in› : ‹f32›\n} -> ‹type›",
-    ),
-    ("linalg.map", " { ‹arith.addf› } ins(‹%inputs› : ‹types›) outs(‹%init› : ‹type›)"),
-    ("linalg.pack", " ‹%source› inner_dims_pos = [‹axes›] inner_tiles = [‹sizes›] into ‹%dest› : ‹type› -> ‹type›"),
-    ("linalg.reduce", " { ‹arith.addf› } ins(‹%input› : ‹type›) outs(‹%init› : ‹type›) dimensions = [‹axes›]"),
-    ("linalg.transpose", " ins(‹%input› : ‹type›) outs(‹%init› : ‹type›) permutation = [‹axes›]"),
-    ("linalg.unpack", " ‹%source› inner_dims_pos = [‹axes›] inner_tiles = [‹sizes›] into ‹%dest› : ‹type› -> ‹type›"),
-    ("linalg.yield", " ‹%values› : ‹types›"),
-    ("memref.global", " @‹name› : ‹type› = dense<‹values›>"),
-    ("onnx.Constant", " dense<‹values›> : ‹type›"),
-    ("scf.execute_region", " -> ‹type› {\n\t‹›\n}"),
-    ("scf.for", " ‹%i› = ‹%lower› to ‹%upper› step ‹%step› {\n\t‹›\n}"),
-    ("scf.forall", " (‹%i›) in (‹bounds›) {\n\t‹›\n}"),
-    ("scf.forall.in_parallel", " {\n\t‹›\n}"),
-    ("scf.if", " ‹%condition› {\n\t‹›\n}"),
-    ("scf.parallel", " (‹%i›) = (‹%lower›) to (‹%upper›) step (‹%step›) {\n\t‹›\n}"),
-    (
-        "scf.while",
-        " (‹%current› = ‹%init›) : (‹type›) -> ‹type› {\n\tscf.condition(‹%goes_on›) ‹%current› : ‹type›\n} do {\n\
-         ^bb0(‹%passed›: ‹type›):\n\tscf.yield ‹%next› : ‹type›\n}",
-    ),
-    ("stablehlo.concatenate", " ‹%inputs›, dim = ‹axis› : (‹types›) -> ‹type›"),
-    ("stablehlo.constant", " dense<‹values›> : ‹type›"),
-    ("stablehlo.dot_general", " ‹%lhs›, ‹%rhs›, contracting_dims = [‹axes›] x [‹axes›] : (‹types›) -> ‹type›"),
-    ("stablehlo.dynamic_slice", " ‹%operand›, ‹%start_indices›, sizes = [‹sizes›] : (‹types›) -> ‹type›"),
-    (
-        "stablehlo.reduce",
-        "(‹%input› init: ‹%init›) applies ‹stablehlo.add› across dimensions = [‹axes›] : (‹types›) -> ‹type›",
-    ),
-    ("stablehlo.slice", " ‹%operand› [‹start›:‹limit›] : (‹type›) -> ‹type›"),
-];
+/// In a dialect's own snippet: the op's required attributes, where it has any.
+const DICTIONARY: &str = " {…}";
 const REGION: &str = "{\n\t‹›\n}";
 
-impl Template {
-    /// Each run of plain text, with the blank behind it.
-    fn parts(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
-        self.0.split('›').map(|part| part.split_once('‹').map_or((part, None), |(text, blank)| (text, Some(blank))))
-    }
-
-    pub fn shown(&self) -> String {
-        let text: String = self.parts().flat_map(|(text, blank)| [text, blank.unwrap_or("")]).collect();
-        text.split_whitespace().join(" ")
-    }
-
-    pub fn snippet(&self) -> String {
-        let escaped = |text: &str, special: &str| -> String {
-            text.chars().flat_map(|c| special.contains(c).then_some('\\').into_iter().chain([c])).collect()
-        };
-        let part = |((text, blank), stop): ((&str, Option<&str>), usize)| {
-            let blank = match blank {
-                None => String::new(),
-                Some("") => format!("${{{stop}}}"),
-                Some(cases) if cases.contains('|') => {
-                    format!("${{{stop}|{}|}}", escaped(cases, "\\,").replace('|', ","))
-                }
-                Some(name) => format!("${{{stop}:{}}}", escaped(name, "\\$}")),
-            };
-            escaped(text, "\\$") + &blank
-        };
-        self.parts().zip(1..).map(part).collect()
-    }
-}
-
-/// The op as it is printed, or else in generic form, which every op has.
-pub(super) fn usual(def: &OpDef, name: &str) -> Template {
-    let spelt = SPELLINGS.iter().find(|(own, _)| *own == def.name).map(|(_, text)| format!("{name}{text}"));
-    let is_named_linalg_op = def.name.starts_with("linalg.")
-        && def.custom_syntax
-        && def.operands.iter().map(|operand| &operand.name).eq(["inputs", "outputs"]);
-    let by_family = || {
-        let operands = "ins(‹%inputs› : ‹types›) outs(‹%outputs› : ‹types›) -> ‹type›";
-        is_named_linalg_op.then(|| vec![dictionary(def, |_| true), operands.to_owned()])
-    };
-    let tokens = def.elements.as_ref().and_then(|elements| format(def, elements)).or_else(by_family);
-    spelt.or_else(|| Some(joined(name, tokens?))).map_or_else(|| generic(def), Template)
+/// The op as it is printed, or else in generic form, which every op has. `own` is the dialect's snippet for it.
+pub(super) fn usual(def: &OpDef, name: &str, own: Option<&str>) -> Template {
+    let required = || format!(" {}", dictionary(def, |_| true));
+    let spelt = own.map(|own| format!("{name}{}", own.replace(DICTIONARY, required().trim_end())));
+    let by_format = || Some(joined(name, format(def, def.elements.as_ref()?)?));
+    spelt.or_else(by_format).map_or_else(|| generic(def), Template)
 }
 
 pub(super) fn generic(def: &OpDef) -> Template {

@@ -69,6 +69,12 @@ impl Behaviour {
         found.into_iter().for_each(|name| self.1.op_syntaxes.entry(name).or_default().push(syntax));
     }
 
+    /// What completion writes behind the name of an op with a spelling of its own. A blank is `‹name›`, `‹one|of|these›`,
+    /// or `‹=2›` for a copy of the second. Completion fills `‹type›` and `‹types›`. ` {…}` is the required attributes.
+    pub fn snippet(&mut self, names: &[&str], text: &'static str) {
+        self.each(names, |entry| entry.snippet = Some(text));
+    }
+
     /// Reads `custom<name>(...)` in the dialect's formats.
     pub fn directive(&mut self, name: &'static str, directive: Directive) {
         self.1.directives.insert(name, directive);

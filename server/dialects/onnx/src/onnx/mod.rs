@@ -121,4 +121,5 @@ fn install(dialect: &mut Behaviour) {
     ] {
         install_family(dialect);
     }
+    dialect.snippet(&["Constant"], " dense<‹values›> : ‹type›");
 }

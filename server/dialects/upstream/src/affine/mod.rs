@@ -3,6 +3,7 @@ mod indices;
 mod memory;
 mod operands;
 mod scope;
+mod snippets;
 
 use reader::{Behaviour, DialectSpec};
 
@@ -18,4 +19,5 @@ fn install(dialect: &mut Behaviour) {
     indices::install(dialect);
     control::install(dialect);
     memory::install(dialect);
+    snippets::install(dialect);
 }

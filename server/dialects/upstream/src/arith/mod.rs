@@ -31,6 +31,7 @@ fn install(dialect: &mut Behaviour) {
     }
     casts::install(dialect);
     select::install(dialect);
+    dialect.snippet(&["select"], " ‹%condition›, ‹%true_value›, ‹%false_value› : ‹type›");
 }
 
 fn constant(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

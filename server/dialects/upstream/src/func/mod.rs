@@ -32,6 +32,7 @@ pub fn install(dialect: &mut Behaviour) {
     // Its format leaves the operand and result types to C++.
     dialect.amend(&["call_indirect"], |def| def.elements = None);
     dialect.syntax(&["call_indirect"], syntax::call_indirect);
+    dialect.snippet(&["func"], " @‹name›(‹%x›: ‹type›) -> ‹type› {\n\t‹›\n\treturn ‹%result› : ‹=4›\n}");
 }
 
 /// Checks the head of a function against its body. Returns the body, if it has one.

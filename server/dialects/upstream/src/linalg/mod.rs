@@ -8,6 +8,7 @@ mod elements;
 mod loops;
 mod named;
 mod short_body;
+mod snippets;
 mod structured;
 mod syntax;
 mod winograd;
@@ -94,6 +95,7 @@ fn install(dialect: &mut Behaviour) {
     dialect.syntax(&["pack", "unpack"], syntax::pack);
     pack::install(dialect);
     costs::install(dialect);
+    snippets::install(dialect);
 }
 
 fn release_of(op: &Op<'_>) -> Option<u32> {

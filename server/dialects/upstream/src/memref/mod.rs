@@ -27,4 +27,5 @@ fn install(dialect: &mut Behaviour) {
     });
     access::install(dialect);
     views::install(dialect);
+    dialect.snippet(&["global"], " @‹name› : ‹type› = dense<‹values›>");
 }

@@ -2,6 +2,7 @@ mod branches;
 mod costs;
 mod loops;
 mod parallel;
+mod snippets;
 pub mod syntax;
 
 use reader::{Behaviour, DialectSpec};
@@ -15,4 +16,5 @@ fn install(dialect: &mut Behaviour) {
     costs::install(dialect);
     loops::install(dialect);
     parallel::install(dialect);
+    snippets::install(dialect);
 }

@@ -32,6 +32,7 @@ mod reducer;
 mod reshape;
 pub mod results;
 mod slices;
+mod snippets;
 mod sort_map;
 pub mod syntax;
 mod transfers;
@@ -85,6 +86,7 @@ fn install(dialect: &mut Behaviour) {
     }
     amend_all(dialect, leave_ranges_to_rules);
     amend_all(dialect, admit_older_lists);
+    snippets::install(dialect);
 }
 
 pub fn amend_all(dialect: &mut Behaviour, change: fn(&mut OpDef)) {
