@@ -3,6 +3,6 @@
   description: Checks the types and shapes in MLIR files.
   entry: mlir-analyzer check
   language: python
-  files: \.mlir$
+  files: (?i)\.(mlir|ttir|ttgir)$
   # One process already uses every core.
   require_serial: true

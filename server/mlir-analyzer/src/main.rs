@@ -11,6 +11,7 @@ mod snippet;
 mod terminal;
 mod text;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -27,7 +28,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Checks files, and the .mlir files in folders.
+    /// Checks files, and the .mlir, .ttir and .ttgir files in folders.
     Check(check::Options),
     /// Says what a diagnostic means, with an example.
     Explain(explain::Options),
@@ -43,12 +44,21 @@ enum DialectCommand {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse_from(std::env::args_os().map(lsp::with_two_dashes));
-    let outcome = match arguments.command {
+    let outcome = match Arguments::try_parse_from(std::env::args_os().map(lsp::with_two_dashes)) {
+        Ok(arguments) => run(arguments),
+        Err(fault) if fault.use_stderr() => fault.exit(),
+        Err(help) => terminal::written(help.print()).map(|()| ExitCode::SUCCESS),
+    };
+    // A last line without a line end is still in the buffer, and at exit nobody would hear that it was lost.
+    let outcome = outcome.and_then(|code| terminal::written(std::io::stdout().flush()).map(|()| code));
+    outcome.inspect_err(terminal::complain).unwrap_or(ExitCode::from(terminal::TROUBLE))
+}
+
+fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    match arguments.command {
         Some(Command::Check(options)) => check::run(&options),
         Some(Command::Explain(options)) => explain::run(&options),
         Some(Command::Dialect(DialectCommand::Import(options))) => import::run(&options),
         None => Ok(lsp::serve(&arguments.server)),
-    };
-    outcome.inspect_err(terminal::complain).unwrap_or(ExitCode::from(terminal::TROUBLE))
+    }
 }

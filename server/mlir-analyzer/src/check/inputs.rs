@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 use crate::config::Configs;
 
+const EXTENSIONS: [&str; 3] = ["mlir", "ttir", "ttgir"];
 const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
 
 pub struct Input {
@@ -48,6 +49,10 @@ pub fn find(arguments: &[PathBuf], configs: &mut Configs) -> Found {
     found
 }
 
+fn has_mlir_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
 impl Found {
     fn walk(&mut self, root: &Path, configs: &mut Configs) {
         let mut entries = WalkDir::new(root).sort_by_file_name().into_iter();
@@ -69,7 +74,7 @@ impl Found {
                 }
                 continue;
             }
-            let is_mlir = || path.extension().is_some_and(|extension| extension == "mlir") && path.is_file();
+            let is_mlir = || has_mlir_extension(path) && path.is_file();
             if if is_named { path.is_dir() } else { is_hidden || !is_mlir() } {
                 continue;
             }

@@ -11,10 +11,7 @@ use crate::check::report::Entry;
 use crate::snippet::Place;
 
 pub fn log(entries: &[(&str, &Entry)], troubles: &[anyhow::Error]) -> Value {
-    let rules = entries.iter().map(|(_, entry)| entry.code).sorted().dedup().map(|code| {
-        let summary = manual::constraint(code).map_or(code, |constraint| constraint.summary.trim());
-        json!({"id": code, "shortDescription": {"text": summary}})
-    });
+    let rules = entries.iter().map(|(_, entry)| entry.code).sorted().dedup().map(rule);
     let notifications =
         troubles.iter().map(|trouble| json!({"level": "error", "message": text(&format!("{trouble:#}"))}));
     json!({
@@ -33,6 +30,21 @@ pub fn log(entries: &[(&str, &Entry)], troubles: &[anyhow::Error]) -> Value {
             "columnKind": "unicodeCodePoints",
             "results": entries.iter().map(|(name, entry)| result(&uri(name), entry)).collect_vec(),
         }],
+    })
+}
+
+fn rule(code: &str) -> Value {
+    let summary = manual::constraint(code).map_or(code, |constraint| constraint.summary.trim());
+    let first_sentence = summary.split_inclusive(". ").next().unwrap_or(summary).trim_end();
+    let example = manual::example(code).map(|own| format!("\n\nThis breaks the rule:\n\n```mlir\n{}```", own.source()));
+    json!({
+        "id": code,
+        "shortDescription": {"text": first_sentence},
+        "fullDescription": {"text": summary},
+        "help": {
+            "text": manual::explanation(code).unwrap_or_else(|| summary.to_owned()),
+            "markdown": format!("{summary}{}", example.unwrap_or_default()),
+        },
     })
 }
 
