@@ -31,7 +31,9 @@ fn milliseconds(work: impl FnOnce()) -> f64 {
 
 impl Editor {
     pub fn open(server: &str, text: &str) -> (Editor, f64) {
-        let (client, capabilities) = Client::start(Command::new(server).stderr(Stdio::null()), json!({}));
+        let actions = json!({"dataSupport": true, "resolveSupport": {"properties": ["edit"]}});
+        let abilities = json!({"textDocument": {"codeAction": actions, "hover": {"contentFormat": ["markdown"]}}});
+        let (client, capabilities) = Client::start(Command::new(server).stderr(Stdio::null()), abilities);
         let sync = &capabilities["textDocumentSync"];
         let whole_text = (*sync.get("change").unwrap_or(sync) != TAKES_RANGES).then(|| text.to_owned());
         let mut editor = Editor { client, whole_text };

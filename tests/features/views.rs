@@ -92,6 +92,57 @@ fn the_flow_has_the_ops_around_the_cursor_with_shapes_and_faults() {
     );
 }
 
+/// Each node with what is folded into it, and each edge.
+fn drawn(marked: &str) -> (Vec<String>, Vec<String>) {
+    ask(marked, |own| {
+        let flow = own.file.shape_flow(own.cursor);
+        let name = |index: usize| flow.nodes[index].label.split(' ').next().unwrap();
+        let node = |node: &ide::FlowNode| [&node.label].into_iter().chain(&node.folded).cloned().collect::<Vec<_>>();
+        let edges = flow.edges.iter().map(|edge| format!("{} > {}", name(edge.from), name(edge.to)));
+        (flow.nodes.iter().map(|own| node(own).join(" | ")).collect(), edges.collect())
+    })
+}
+
+#[test]
+fn constants_and_weights_fold_into_their_user_unless_they_have_a_fault() {
+    let text = "func.func @f(%x: tensor<2x3xf32>, %y: tensor<2x3xf32>, %bias: tensor<3xf32>) {
+  %two = stablehlo.constant dense<2.0> : tensor<f32>
+  %twos = stablehlo.broadcast_in_dim %two, dims = [] : (tensor<f32>) -> tensor<2x3xf32>
+  %wide = stablehlo.broadcast_in_dim %bias, dims = [1] : (tensor<3xf32>) -> tensor<2x3xf32>
+  %sum = stablehlo.add %x, %y : tensor<2x3xf32>
+  %scaled = stablehlo.multiply %sum, %twos : tensor<2x3xf32>
+  %‸out = stablehlo.add %scaled, %wide : tensor<2x3xf32>
+  return
+}";
+    let folded = ["%scaled = stablehlo.multiply | %twos: 2x3xf32", "%out = stablehlo.add | %wide: 2x3xf32"];
+    assert_eq!(drawn(text).0, [["%x", "%y", "%sum = stablehlo.add"].as_slice(), &folded].concat());
+    assert!(drawn(&text.replace("dims = [1]", "dims = [0]")).1.contains(&"%wide > %out".to_owned()));
+}
+
+#[test]
+fn the_flow_passes_through_the_region_of_a_loop() {
+    let body = "%loop = scf.for %i = %n to %n step %n iter_args(%state = %x) -> tensor<2x3xf32> {
+    %‸next = tosa.abs %state : (tensor<2x3xf32>) -> tensor<2x3xf32>
+    scf.yield %next : tensor<2x3xf32>
+  }
+  acme.use %loop";
+    let edges = ["%x > %state", "%state > %next", "%next > scf.yield", "scf.yield > %loop", "%loop > acme.use"];
+    let mut found = drawn(&in_function(body)).1;
+    found.sort_by_key(|edge| edges.iter().position(|own| own == edge));
+    assert_eq!(found, edges);
+    let within = ask(&in_function(body), |own| own.file.shape_flow(own.cursor).nodes.remove(3).within);
+    assert_eq!(within.as_deref(), Some("%loop = scf.for"));
+}
+
+#[test]
+fn resources_and_long_constants_are_weights_to_folding() {
+    let rows = "  1.0,\n".repeat(20);
+    let text =
+        format!("%0 = arith.constant dense<[\n{rows}  1.0]> : tensor<21xf32>\n{{-#\n  dialect_resources: {{}}\n#-}}\n");
+    let kinds = ask(&text, |own| own.file.folds(9).into_iter().map(|fold| fold.kind).collect::<Vec<_>>());
+    assert_eq!(kinds, [ide::FoldKind::Weights; 2]);
+}
+
 #[test]
 fn the_flow_of_a_long_model_stays_small() {
     let text = models::flat(800);

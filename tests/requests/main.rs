@@ -81,6 +81,26 @@ fn snippets_go_only_to_clients_that_expand_them() {
 }
 
 #[test]
+fn markdown_goes_only_to_clients_that_show_it() {
+    let hover = |formats: Value| {
+        let mut client = showing(SMALL, json!({"textDocument": {"hover": {"contentFormat": formats}}}));
+        let contents = client.ask_at("hover", URI, 2, 3)["contents"].take();
+        (contents["kind"].clone(), contents["value"].as_str().unwrap().to_owned())
+    };
+    let (kind, text) = hover(json!(["asciidoc", "markdown"]));
+    assert!(kind == "markdown" && text.starts_with("```mlir\n%1: tensor<2xf32>"), "{text}");
+    let (kind, text) = hover(json!(["plaintext"]));
+    assert!(kind == "plaintext" && text.starts_with("%1: tensor<2xf32>\n") && !text.contains('`'), "{text}");
+}
+
+#[test]
+fn coverage_comes_with_advice() {
+    let mut coverage = showing(SMALL, json!({})).ask("mlir-analyzer/coverage", json!({"uri": URI}));
+    assert!(coverage["advice"].take()[0].as_str().unwrap().starts_with("1 of acme. To make a dialect known"));
+    assert_eq!(coverage, json!({"ops": 5, "unchecked": 1, "percent": 80, "advice": null}));
+}
+
+#[test]
 fn parameters_are_offsets_for_clients_that_take_them() {
     for (takes, labels) in [(false, json!(["%input1"])), (true, json!([[9, 16]]))] {
         let information = json!({"parameterInformation": {"labelOffsetSupport": takes}});
@@ -136,8 +156,8 @@ fn the_shape_flow_names_its_nodes() {
     let flow =
         showing(SMALL, json!({})).ask("mlir-analyzer/shapeFlow", in_document(json!({"position": position(2, 0)})));
     let nodes = json!([
-        {"id": "0", "label": "%x", "range": range(0, 13..15), "fault": null, "isCursor": false},
-        {"id": "1", "label": "%1 = tosa.abs", "range": range(2, 2..53), "fault": null, "isCursor": true},
+        {"id": "0", "label": "%x", "range": range(0, 13..15), "fault": null, "severity": null, "isCursor": false, "folded": [], "within": null},
+        {"id": "1", "label": "%1 = tosa.abs", "range": range(2, 2..53), "fault": null, "severity": null, "isCursor": true, "folded": [], "within": null},
     ]);
     assert_eq!(flow, json!({"nodes": nodes, "edges": [{"from": "0", "to": "1", "label": "2xf32"}]}));
 }

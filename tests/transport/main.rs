@@ -45,7 +45,10 @@ fn a_malformed_message_gets_an_error_and_costs_nothing_else() {
     let mut client = started();
     let hover = r#"{"jsonrpc": "2.0", "id": -1, "method": "textDocument/hover", "params": 7}"#;
     let unknown = r#"{"jsonrpc": "2.0", "id": -2, "method": "acme/unknown"}"#;
-    for (body, code) in [("{", -32700), ("", -32700), ("[]", -32600), (hover, -32602), (unknown, -32601)] {
+    let optional = r#"{"jsonrpc": "2.0", "id": -3, "method": "$/acme"}"#;
+    for (body, code) in
+        [("{", -32700), ("", -32700), ("[]", -32600), (hover, -32602), (unknown, -32601), (optional, -32601)]
+    {
         client.write(&framed(body));
         assert_eq!(client.next(|message| message["error"].is_object())["error"]["code"], code, "{body}");
     }
@@ -114,6 +117,40 @@ fn the_exit_code_says_whether_a_shutdown_came_first() {
 }
 
 #[test]
+fn values_that_are_newer_than_the_server_do_no_harm() {
+    let edits = json!({"resourceOperations": ["copy"], "failureHandling": "retry"});
+    let text =
+        json!({"hover": {"contentFormat": ["html"]}, "foldingRange": {"foldingRangeKind": {"valueSet": ["doc"]}}});
+    let params =
+        json!({"trace": "compact", "capabilities": {"workspace": {"workspaceEdit": edits}, "textDocument": text}});
+    assert_serves(&mut Client::start_with(&mut program(), params).0);
+}
+
+#[test]
+fn the_server_ends_with_the_editor() {
+    // Any process that waits will do for the editor.
+    let editor = started();
+    let id = editor.process_id();
+    let mut by_flag = Client::start(program().arg(format!("--clientProcessId={id}")), json!({})).0;
+    let mut by_parameter = Client::start_with(&mut program(), json!({"processId": id, "capabilities": {}})).0;
+    drop(editor);
+    assert_eq!([by_flag.exit_code(), by_parameter.exit_code()], [Some(1); 2]);
+    // One that was never to be seen may be outside our container.
+    assert_serves(&mut Client::start_with(&mut program(), json!({"processId": id, "capabilities": {}})).0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn output_that_is_lost_fails_the_run() {
+    for arguments in [&["--version"][..], &["explain", "use-type"], &["check", "--fix", "-"]] {
+        let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+        let mut run = program().args(arguments).stdin(Stdio::piped()).stdout(full).spawn().unwrap();
+        run.stdin.take().unwrap().write_all(b"module {}").ok();
+        assert_eq!(run.wait().unwrap().code(), Some(2), "{arguments:?}");
+    }
+}
+
+#[test]
 fn the_flags_of_the_stock_server_are_taken() {
     for flags in [&["--stdio"][..], &["--log=verbose", "--pretty"], &["-log", "error", "-input-style=standard"]] {
         assert_serves(&mut Client::start(program().args(flags), json!({})).0);
@@ -141,10 +178,10 @@ fn a_lit_test_is_read_by_its_delimiters() {
 #[test]
 fn long_work_shows_progress() {
     let mut client = Client::start(&mut program(), json!({"window": {"workDoneProgress": true}})).0;
-    let has_answered = |message: &Value| message["params"]["uri"] == URI;
+    let has_answered = |message: &Value| message["params"]["diagnostics"].is_array();
     // The model grows until it is long work for this machine.
     let asked = (12..20).find_map(|power| {
-        client.open(URI, &models::flat(1 << power));
+        client.open("untitled:my%20mod%C3%A8le.mlir", &models::flat(1 << power));
         let first =
             client.next(|message| has_answered(message) || message["method"] == "window/workDoneProgress/create");
         Some(first).filter(|first| !has_answered(first))
@@ -153,7 +190,7 @@ fn long_work_shows_progress() {
     client.write(&framed(&json!({"jsonrpc": "2.0", "id": asked["id"], "result": null}).to_string()));
     let mut step =
         || client.next(|message| message["params"]["token"] == asked["params"]["token"])["params"]["value"].take();
-    assert_eq!(step()["title"], "Checking model.mlir");
+    assert_eq!(step()["title"], "Checking my modèle.mlir");
     let percentages: Vec<_> = std::iter::repeat_with(step).map_while(|step| step["percentage"].as_u64()).collect();
     assert!(percentages.is_sorted() && percentages.last() <= Some(&100), "{percentages:?}");
 }

@@ -1,5 +1,7 @@
 //! What stands before the cursor. Text behind it is left out, as it need not fit while someone types.
 
+use std::ops::Range;
+
 use ods::Arity;
 use rules::Span;
 use syntax::{StatementKind, Window, is_name_byte};
@@ -34,6 +36,26 @@ impl File {
         let is_resource = statement.is_some_and(|own| own.kind == StatementKind::Metadata);
         let head = statement.and_then(|own| self.analysis.head_of(own));
         (!is_comment && !is_resource).then_some(Caret { window, word, statement, head, tokens })
+    }
+
+    /// A range with all of the lines that it touches, and of the ops that stand on them, regions aside.
+    pub fn op_lines(&self, range: Range<usize>) -> Range<usize> {
+        let around = |offset: usize| {
+            let at = self.analysis.document().locate(offset);
+            let window = self.analysis.document().window(at.window);
+            let start = window.text[..at.start as usize].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+            let length = window.text[start..].find(['\n', '\r']).unwrap_or(window.text.len() - start);
+            let line = window.span(start..start + length);
+            let statements = self.analysis.statements(window).into_iter();
+            let touching = statements.filter(|own| own.start <= line.end && line.start < own.end);
+            let whole = touching.fold(line, |all, own| Span {
+                start: all.start.min(own.start),
+                end: all.end.max(own.end),
+                ..all
+            });
+            self.analysis.range(whole)
+        };
+        around(range.start).start..around(range.end).end
     }
 
     /// An open bracket can make the parser end an op early, or take its attributes for a region.

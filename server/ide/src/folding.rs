@@ -8,11 +8,16 @@ use syntax::{StatementKind, Window, is_section_marker};
 use crate::File;
 use analysis::Stmt;
 
+/// A shorter one is a table that its author wants to see.
+const MOST_LINES_OF_A_CONSTANT: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FoldKind {
     Section,
-    /// A region, a block, or resources.
+    /// A region or a block.
     Body,
+    /// Resources, or a constant that is written over many lines.
+    Weights,
     Aliases,
     Comment,
 }
@@ -70,7 +75,11 @@ impl File {
                 StatementKind::Tail => open.pop().map_or([None; 2], |(brace, label)| [label, Some(brace)]),
                 StatementKind::Label if !is_entry => [open.last_mut().and_then(|(_, label)| label.replace(span)), None],
                 StatementKind::Metadata => {
-                    drafts.push((depth, span, span.at_end(), FoldKind::Body));
+                    drafts.push((depth, span, span.at_end(), FoldKind::Weights));
+                    [None; 2]
+                }
+                StatementKind::Head if is_long_constant(statement) => {
+                    drafts.push((depth, span, span.at_end(), FoldKind::Weights));
                     [None; 2]
                 }
                 _ => [None; 2],
@@ -81,6 +90,12 @@ impl File {
         }
         drafts.extend(aliases.map(|(first, end)| (1, first, end, FoldKind::Aliases)));
     }
+}
+
+fn is_long_constant(statement: Stmt<'_>) -> bool {
+    let has_many_lines =
+        memchr::memchr_iter(b'\n', statement.text().as_bytes()).nth(MOST_LINES_OF_A_CONSTANT).is_some();
+    has_many_lines && !statement.opens_region && statement.tokens().iter().any(|token| token.text == "dense")
 }
 
 /// Runs of lines that hold only a comment.

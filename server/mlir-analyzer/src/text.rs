@@ -12,6 +12,7 @@ pub enum Encoding {
     Utf16,
 }
 
+#[derive(Clone)]
 pub struct Buffer {
     rope: Rope,
     encoding: Encoding,

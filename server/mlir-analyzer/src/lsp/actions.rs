@@ -1,59 +1,50 @@
 //! Code actions. Their edits may reach through a whole model, so a client that can ask for them later gets them later.
 
-use std::sync::{Arc, Mutex};
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tower_lsp::lsp_types::{self as lsp, CodeActionKind as Kind};
 
-use super::capabilities::Abilities;
+use super::abilities::{Abilities, Delivery};
 use super::convert;
-use super::workspace::Document;
+use super::snapshot::{GoesOn, Snapshot};
 
 pub const KINDS: [Kind; 3] = [Kind::QUICKFIX, Kind::REFACTOR_REWRITE, Kind::SOURCE_FIX_ALL];
-/// The command that a client runs after applying an action. Its argument is the action's [`Key`].
+/// The command that a client runs after applying an action. Its argument is the message to show.
 pub const REPORT_STOPS: &str = "mlir-analyzer.reportStops";
-/// A selection may hold thousands of faults.
-const MOST_FIXES: usize = 50;
+/// The command that stands for an action, in a client that knows only commands. Its argument is a [`Key`].
+pub const APPLY_ACTION: &str = "mlir-analyzer.applyAction";
 
 /// Finds an action again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Key {
     pub uri: lsp::Url,
-    pub version: i32,
+    version: i32,
     range: lsp::Range,
     /// Among all that are on offer for the range.
     index: usize,
+    title: String,
 }
 
 enum Offer {
-    Change(ide::Action),
+    Change(Box<ide::Action>),
     ExpectError(ide::Diagnostic, ide::TextEdit),
     FixAll,
 }
 
-/// Where the changes to one version of a document had to stop. They are known when the edits are computed, which is
-/// too late to put them into the command: clients take only the edit from a resolved action.
-#[derive(Clone, Default)]
-pub struct Stops(Arc<Mutex<Vec<(Key, String)>>>);
-
-impl Stops {
-    pub fn of(&self, key: &Key) -> Option<String> {
-        self.0.lock().ok()?.iter().find(|(own, _)| own == key).map(|(_, message)| message.clone())
-    }
-
-    fn remember(&self, key: &Key, message: String) {
-        let Ok(mut stops) = self.0.lock() else { return };
-        stops.retain(|(own, _)| own != key && (&own.uri, own.version) == (&key.uri, key.version));
-        stops.push((key.clone(), message));
-    }
+/// What an action does.
+pub struct Outcome {
+    pub edit: lsp::WorkspaceEdit,
+    is_empty: bool,
+    /// Where the change had to stop, or that there is none.
+    pub warning: Option<String>,
 }
 
 pub struct Actions<'a> {
-    pub uri: &'a lsp::Url,
-    pub document: &'a Document,
+    pub snapshot: &'a Snapshot,
     pub abilities: Abilities,
-    pub stops: &'a Stops,
+    pub goes_on: GoesOn<'a>,
 }
 
 impl Offer {
@@ -65,99 +56,119 @@ impl Offer {
         }
     }
 
+    fn title(&self) -> &str {
+        match self {
+            Offer::Change(action) => &action.title,
+            Offer::ExpectError(..) => "Add an expected-error comment",
+            Offer::FixAll => "Apply all safe fixes",
+        }
+    }
+
+    fn diagnostic(&self) -> Option<&ide::Diagnostic> {
+        match self {
+            Offer::Change(action) => action.diagnostic.as_ref(),
+            Offer::ExpectError(error, _) => Some(error),
+            Offer::FixAll => None,
+        }
+    }
+
     fn is_safe_fix(&self) -> bool {
         matches!(self, Offer::Change(action) if action.is_preferred && action.safety == ide::Safety::Safe)
     }
 }
 
+impl Outcome {
+    /// A command comes only beside an edit: some clients never resolve an action that has one.
+    pub fn complete(self, action: lsp::CodeAction) -> lsp::CodeAction {
+        let report = |warning| lsp::Command::new(action.title.clone(), REPORT_STOPS.into(), Some(vec![json!(warning)]));
+        lsp::CodeAction { edit: Some(self.edit), command: self.warning.map(report), ..action }
+    }
+}
+
 /// Kinds form a hierarchy: `source` covers `source.fixAll`.
-fn covers(wanted: &Kind, kind: &Kind) -> bool {
+pub fn covers(wanted: &Kind, kind: &Kind) -> bool {
     wanted.as_str().is_empty() || format!("{}.", kind.as_str()).starts_with(&format!("{}.", wanted.as_str()))
 }
 
 impl Actions<'_> {
-    pub fn list(&self, range: lsp::Range, only: Option<&[Kind]>) -> Vec<lsp::CodeAction> {
-        let offers = self.offers(range);
+    pub fn list(&self, range: lsp::Range, only: Option<&[Kind]>) -> Vec<lsp::CodeActionOrCommand> {
+        let (offers, delivery) = (self.offers(range), self.abilities.edits);
         let is_wanted = |offer: &Offer| match only {
             Some(only) => only.iter().any(|wanted| covers(wanted, &offer.kind())),
             None if matches!(offer, Offer::FixAll) => {
-                self.abilities.resolves_edits && offers.iter().any(Offer::is_safe_fix)
+                delivery != Delivery::WithTheList && offers.iter().any(Offer::is_safe_fix)
             }
             None => true,
         };
-        let action = |(index, offer): (usize, &Offer)| {
-            let key = Key { uri: self.uri.clone(), version: self.document.version, range, index };
+        let listed = |(index, offer): (usize, &Offer)| {
+            let Snapshot { uri, version, .. } = self.snapshot;
+            let key = json!(Key { uri: uri.clone(), version: *version, range, index, title: offer.title().into() });
             let is_due = matches!(offer, Offer::ExpectError(..)) || matches!(offer, Offer::FixAll) && only.is_some();
-            if self.abilities.resolves_edits && !is_due {
-                return Some(lsp::CodeAction { data: Some(json!(key)), ..self.announced(offer, &key) });
-            }
-            let edits = Some(self.edits(offer, &key)).filter(|edits| !edits.is_empty())?;
-            let action = self.announced(offer, &key);
-            let command = action.command.filter(|_| self.stops.of(&key).is_some());
-            Some(lsp::CodeAction { edit: Some(self.workspace_edit(edits)), command, ..action })
+            Some(match delivery {
+                Delivery::ByCommand => {
+                    lsp::Command::new(offer.title().into(), APPLY_ACTION.into(), Some(vec![key])).into()
+                }
+                Delivery::OnResolve if !is_due => lsp::CodeAction { data: Some(key), ..self.announced(offer) }.into(),
+                _ => self.outcome(offer).filter(|outcome| !outcome.is_empty)?.complete(self.announced(offer)).into(),
+            })
         };
-        offers.iter().enumerate().filter(|(_, offer)| is_wanted(offer)).filter_map(action).collect()
+        offers.iter().enumerate().filter(|(_, offer)| is_wanted(offer)).filter_map(listed).collect()
     }
 
     /// `None` where the document has changed since the action was listed.
-    pub fn resolve(&self, action: lsp::CodeAction, key: &Key) -> Option<lsp::CodeAction> {
-        let offers = (key.version == self.document.version).then(|| self.offers(key.range))?;
-        let offer = offers.get(key.index).filter(|offer| self.announced(offer, key).title == action.title)?;
-        Some(lsp::CodeAction { edit: Some(self.workspace_edit(self.edits(offer, key))), ..action })
+    pub fn resolve(&self, key: &Key) -> Option<Outcome> {
+        let offers = (key.version == self.snapshot.version).then(|| self.offers(key.range))?;
+        self.outcome(offers.get(key.index).filter(|offer| offer.title() == key.title)?)
     }
 
     fn offers(&self, range: lsp::Range) -> Vec<Offer> {
-        let (file, range) = (&self.document.file, self.document.buffer.offsets(range));
-        let changes =
-            file.quick_fixes(range.clone()).into_iter().take(MOST_FIXES).chain(file.refactorings(range.clone()));
-        let comments = file
-            .expect_error_edits(range)
-            .into_iter()
-            .take(MOST_FIXES)
-            .map(|(error, edit)| Offer::ExpectError(error, edit));
-        changes.map(Offer::Change).chain(comments).chain([Offer::FixAll]).collect()
+        let (file, range) = (&self.snapshot.file, self.snapshot.buffer.offsets(range));
+        let mut offers = self.fixes(range.clone());
+        if offers.is_empty() {
+            offers = self.fixes(file.op_lines(range.clone()));
+        }
+        offers.extend(file.refactorings(range).into_iter().map(|action| Offer::Change(action.into())));
+        offers.push(Offer::FixAll);
+        offers
     }
 
-    fn announced(&self, offer: &Offer, key: &Key) -> lsp::CodeAction {
-        let (title, diagnostic) = match offer {
-            Offer::Change(action) => (action.title.as_str(), action.diagnostic.as_ref()),
-            Offer::ExpectError(error, _) => ("Add an expected-error comment", Some(error)),
-            Offer::FixAll => ("Apply all safe fixes", None),
-        };
-        let report = || lsp::Command::new(title.to_owned(), REPORT_STOPS.to_owned(), Some(vec![json!(key)]));
+    fn fixes(&self, range: Range<usize>) -> Vec<Offer> {
+        let file = &self.snapshot.file;
+        let changes = file.quick_fixes(range.clone()).into_iter().map(|action| Offer::Change(action.into()));
+        let comments = file.expect_error_edits(range).into_iter().map(|(error, edit)| Offer::ExpectError(error, edit));
+        changes.chain(comments).collect()
+    }
+
+    fn announced(&self, offer: &Offer) -> lsp::CodeAction {
+        let Snapshot { uri, buffer, .. } = self.snapshot;
         lsp::CodeAction {
-            title: title.to_owned(),
+            title: offer.title().to_owned(),
             kind: Some(offer.kind()),
-            diagnostics: diagnostic.map(|own| vec![convert::diagnostic(own, self.uri, &self.document.buffer)]),
+            diagnostics: offer.diagnostic().map(|own| vec![convert::diagnostic(own, uri, buffer)]),
             is_preferred: Some(matches!(offer, Offer::Change(action) if action.is_preferred)),
-            command: matches!(offer, Offer::Change(_)).then(report),
             ..lsp::CodeAction::default()
         }
     }
 
-    fn edits(&self, offer: &Offer, key: &Key) -> Vec<ide::TextEdit> {
-        let file = &self.document.file;
-        match offer {
-            Offer::Change(action) => {
-                let (edits, stops) = rayon::join(|| file.edits(action), || file.stopped_at(action));
-                self.stop_message(&stops).into_iter().for_each(|message| self.stops.remember(key, message));
-                edits
-            }
-            Offer::ExpectError(_, edit) => vec![edit.clone()],
-            Offer::FixAll => file.fix_all(),
-        }
+    /// `None` where it is no longer wanted.
+    fn outcome(&self, offer: &Offer) -> Option<Outcome> {
+        let file = (self.goes_on)().then_some(&self.snapshot.file)?;
+        let (edits, stops) = match offer {
+            Offer::Change(action) => (file.edits(action), file.stopped_at(action)),
+            Offer::ExpectError(_, edit) => (vec![edit.clone()], Vec::new()),
+            Offer::FixAll => (file.fix_all(), Vec::new()),
+        };
+        let is_empty = edits.is_empty();
+        let warning = self.stop_message(&stops).or_else(|| is_empty.then(|| "There is nothing to change.".to_owned()));
+        Some(Outcome { edit: convert::workspace_edit(edits, self.snapshot, self.abilities), is_empty, warning })
     }
 
     fn stop_message(&self, stops: &[ide::Diagnostic]) -> Option<String> {
         let (first, others) = stops.split_first()?;
-        let line = self.document.buffer.position(first.range.start).line + 1;
+        let line = self.snapshot.buffer.position(first.range.start).line + 1;
         Some(match others.len() {
             0 => format!("The change had to stop at line {line}: {}", first.message),
             more => format!("The change had to stop at {} places, first at line {line}: {}", more + 1, first.message),
         })
-    }
-
-    fn workspace_edit(&self, edits: Vec<ide::TextEdit>) -> lsp::WorkspaceEdit {
-        convert::workspace_edit(edits, self.uri, self.document, self.abilities)
     }
 }

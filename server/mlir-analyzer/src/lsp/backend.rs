@@ -2,49 +2,68 @@
 
 use std::sync::OnceLock;
 
+use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
-use tower_lsp::lsp_types::{self as lsp, notification};
-use tower_lsp::{ClientSocket, LanguageServer, LspService};
+use tower_lsp::lsp_types::{self as lsp};
+use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 
-use super::actions::{Actions, Key, REPORT_STOPS, Stops};
-use super::capabilities::{self, Abilities};
+use super::abilities::Abilities;
+use super::actions::{APPLY_ACTION, Actions, Key, Outcome, REPORT_STOPS};
 use super::index::{Index, Search};
 use super::outbox::Outbox;
 use super::worker::Worker;
 use super::workspace::Document;
-use super::{convert, links};
+use super::{capabilities, convert, links};
 
 /// LSP's codes for a request that the server declines, and for a valid one that cannot be done.
 const SERVER_CANCELLED: ErrorCode = ErrorCode::ServerError(-32802);
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
 pub struct Backend {
+    client: Client,
     worker: Worker,
     abilities: OnceLock<Abilities>,
-    stops: Stops,
     index: Index,
 }
 
 pub fn service() -> (LspService<Backend>, ClientSocket) {
-    let backend = |client| Backend {
-        worker: Worker::spawn(Outbox::new(client)),
+    let backend = |client: Client| Backend {
+        worker: Worker::spawn(Outbox::new(client.clone())),
+        client,
         abilities: OnceLock::new(),
-        stops: Stops::default(),
         index: Index::default(),
     };
-    LspService::build(backend).custom_method("mlir-analyzer/shapeFlow", Backend::shape_flow).finish()
+    LspService::build(backend)
+        .custom_method("mlir-analyzer/shapeFlow", Backend::shape_flow)
+        .custom_method("mlir-analyzer/coverage", Backend::coverage)
+        .finish()
 }
 
 fn error(code: ErrorCode, message: impl Into<String>) -> Error {
     Error { code, message: message.into().into(), data: None }
 }
 
-fn key(json: Json) -> Result<Key> {
-    serde_json::from_value(json).map_err(|cause| Error::invalid_params(format!("no action of this server: {cause}")))
+fn argument<T: DeserializeOwned>(json: Json) -> Result<T> {
+    serde_json::from_value(json).map_err(|cause| Error::invalid_params(format!("not from this server: {cause}")))
 }
 
 impl Backend {
+    /// Takes the parameters of `initialize`, which tower-lsp would refuse for one value that it does not know.
+    pub fn greet(&self, params: &Json) {
+        if self.abilities.set(Abilities::from(&params["capabilities"])).is_err() {
+            return;
+        }
+        let abilities = self.abilities();
+        self.worker.tell(move |workspace| {
+            workspace.encoding = abilities.encoding;
+            workspace.shows_progress = abilities.shows_progress;
+        });
+        let folders = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
+        let uris = folders.chain([&params["rootUri"]]).filter_map(|uri| uri.as_str()?.parse().ok());
+        self.index.change_folders(uris, std::iter::empty());
+    }
+
     fn abilities(&self) -> Abilities {
         self.abilities.get().copied().unwrap_or_default()
     }
@@ -66,10 +85,29 @@ impl Backend {
         uri: lsp::Url,
         question: impl FnOnce(Actions<'_>) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        let (abilities, stops) = (self.abilities(), self.stops.clone());
-        self.worker
-            .ask_when_checked(uri, move |uri, document| question(Actions { uri, document, abilities, stops: &stops }))
-            .await
+        let abilities = self.abilities();
+        self.worker.ask_aside(uri, move |snapshot, goes_on| question(Actions { snapshot, abilities, goes_on })).await
+    }
+
+    async fn outcome(&self, key: Key) -> Result<Outcome> {
+        let outcome = self.ask_actions(key.uri.clone(), move |actions| actions.resolve(&key));
+        outcome.await?.ok_or_else(Error::content_modified)
+    }
+
+    async fn apply_action(&self, key: Key) -> Result<()> {
+        let Outcome { edit, warning, .. } = self.outcome(key).await?;
+        if let (true, Some(warning)) = (self.client.apply_edit(edit).await?.applied, warning) {
+            self.warn(warning);
+        }
+        Ok(())
+    }
+
+    fn warn(&self, message: String) {
+        self.worker.tell(move |workspace| workspace.outbox.warn(&message));
+    }
+
+    async fn coverage(&self, document: lsp::TextDocumentIdentifier) -> Result<Option<Json>> {
+        self.worker.ask_when_checked(document.uri, |_, own| Some(convert::coverage(&own.file.coverage()))).await
     }
 
     async fn shape_flow(&self, place: lsp::TextDocumentPositionParams) -> Result<Option<convert::ShapeFlow>> {
@@ -83,14 +121,8 @@ impl Backend {
 
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
-    async fn initialize(&self, params: lsp::InitializeParams) -> Result<lsp::InitializeResult> {
-        let abilities = *self.abilities.get_or_init(|| Abilities::from(&params.capabilities));
-        self.worker.tell(move |workspace| {
-            workspace.encoding = abilities.encoding;
-            workspace.shows_progress = abilities.shows_progress;
-        });
-        let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
-        self.index.change_folders(folders.chain(params.root_uri), std::iter::empty());
+    async fn initialize(&self, _: lsp::InitializeParams) -> Result<lsp::InitializeResult> {
+        let abilities = self.abilities();
         let server_info = lsp::ServerInfo {
             name: env!("CARGO_PKG_NAME").to_owned(),
             version: Some(env!("CARGO_PKG_VERSION").to_owned()),
@@ -120,8 +152,9 @@ impl LanguageServer for Backend {
     }
 
     async fn hover(&self, params: lsp::HoverParams) -> Result<Option<lsp::Hover>> {
-        self.ask_at(params.text_document_position_params, |_, Document { buffer, file, .. }, at| {
-            Some(convert::hover(file.hover(at)?, buffer))
+        let shown = self.abilities().hovers;
+        self.ask_at(params.text_document_position_params, move |_, Document { buffer, file, .. }, at| {
+            Some(convert::hover(file.hover(at)?, buffer, shown))
         })
         .await
     }
@@ -166,7 +199,7 @@ impl LanguageServer for Backend {
         let abilities = self.abilities();
         let outcome = self.ask_at(params.text_document_position, move |uri, document, at| {
             let edits = document.file.rename(at, &params.new_name);
-            Some(edits.map(|edits| convert::workspace_edit(edits, uri, document, abilities)))
+            Some(edits.map(|edits| convert::workspace_edit(edits, &document.snapshot(uri), abilities)))
         });
         outcome.await?.transpose().map_err(|refusal| error(REQUEST_FAILED, convert::unlinked(&refusal)))
     }
@@ -272,24 +305,22 @@ impl LanguageServer for Backend {
 
     async fn code_action(&self, params: lsp::CodeActionParams) -> Result<Option<lsp::CodeActionResponse>> {
         self.ask_actions(params.text_document.uri, move |actions| {
-            Some(actions.list(params.range, params.context.only.as_deref()).into_iter().map(Into::into).collect())
+            Some(actions.list(params.range, params.context.only.as_deref()))
         })
         .await
     }
 
     async fn code_action_resolve(&self, action: lsp::CodeAction) -> Result<lsp::CodeAction> {
-        let Some(key) = action.data.clone().map(key).transpose()? else { return Ok(action) };
-        let resolved = self.ask_actions(key.uri.clone(), move |actions| actions.resolve(action, &key));
-        resolved.await?.ok_or_else(Error::content_modified)
+        let Some(key) = action.data.clone().map(argument).transpose()? else { return Ok(action) };
+        Ok(self.outcome(key).await?.complete(action))
     }
 
     async fn execute_command(&self, mut params: lsp::ExecuteCommandParams) -> Result<Option<Json>> {
-        if params.command != REPORT_STOPS {
-            return Err(Error::invalid_params(format!("there is no command {:?}", params.command)));
-        }
-        if let Some(stop) = self.stops.of(&key(params.arguments.pop().unwrap_or_default())?) {
-            let message = lsp::ShowMessageParams { typ: lsp::MessageType::WARNING, message: convert::unlinked(&stop) };
-            self.worker.tell(|workspace| workspace.outbox.notify::<notification::ShowMessage>(message));
+        let only = params.arguments.pop().unwrap_or_default();
+        match params.command.as_str() {
+            APPLY_ACTION => self.apply_action(argument(only)?).await?,
+            REPORT_STOPS => self.warn(argument(only)?),
+            other => return Err(Error::invalid_params(format!("there is no command {other:?}"))),
         }
         Ok(None)
     }

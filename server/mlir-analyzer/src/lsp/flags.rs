@@ -27,6 +27,9 @@ pub struct Flags {
     /// Speaks LSP on standard input and output, which is the default.
     #[arg(long)]
     stdio: bool,
+    /// The server ends when this process does.
+    #[arg(long = "clientProcessId", value_name = "PID")]
+    pub(super) client_process_id: Option<u32>,
     /// How messages on standard input are framed.
     #[arg(long, value_enum, default_value_t, default_value_if("lit_test", "true", "delimited"))]
     pub(super) input_style: InputStyle,

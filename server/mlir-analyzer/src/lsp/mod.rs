@@ -1,5 +1,6 @@
 //! The language server. tower-lsp only passes messages on: one worker thread owns the documents.
 
+mod abilities;
 mod actions;
 mod backend;
 mod capabilities;
@@ -9,7 +10,9 @@ mod framing;
 mod index;
 mod links;
 mod outbox;
+mod parent;
 mod settings_faults;
+mod snapshot;
 mod transport;
 mod worker;
 mod workspace;

@@ -9,6 +9,8 @@ use tokio::sync::watch;
 use tower_lsp::Client;
 use tower_lsp::lsp_types::{self as lsp, notification, request};
 
+use super::convert;
+
 /// Shorter work shows no progress.
 const PATIENCE: Duration = Duration::from_millis(300);
 
@@ -47,6 +49,14 @@ impl Outbox {
 
     pub fn publish(&self, uri: lsp::Url, diagnostics: Vec<lsp::Diagnostic>, version: Option<i32>) {
         self.notify::<notification::PublishDiagnostics>(lsp::PublishDiagnosticsParams::new(uri, diagnostics, version));
+    }
+
+    pub fn warn(&self, message: &str) {
+        self.show(lsp::MessageType::WARNING, message);
+    }
+
+    pub fn show(&self, typ: lsp::MessageType, message: &str) {
+        self.notify::<notification::ShowMessage>(lsp::ShowMessageParams { typ, message: convert::unlinked(message) });
     }
 
     pub fn progress(&self, title: String) -> Progress {

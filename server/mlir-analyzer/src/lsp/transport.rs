@@ -8,12 +8,15 @@ use futures::future::poll_fn;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Serialize;
+use serde_json::json;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+use tower_lsp::jsonrpc::{Error, Request, Response};
 use tower_service::Service;
 
 use super::backend;
 use super::flags::{Flags, LogLevel};
 use super::framing::{Incoming, read_message};
+use super::parent::Parent;
 
 /// How long the server goes on answering once its input has ended.
 const GRACE: Duration = Duration::from_millis(500);
@@ -52,20 +55,33 @@ async fn run(flags: &Flags, mut messages: UnboundedReceiver<Incoming>) -> io::Re
     let (mut to_client, mut from_client) = socket.split();
     let mut handlers = FuturesUnordered::new();
     let (mut is_shut_down, mut is_listening) = (false, true);
+    let mut parent = Parent::default();
+    parent.follow(flags.client_process_id);
     while is_listening || !handlers.is_empty() {
         tokio::select! {
             biased;
             Some(request) = to_client.next() => write(flags, &request)?,
             Some(outcome) = handlers.next() => answer(flags, outcome)?,
             () = tokio::time::sleep(GRACE), if !is_listening => break,
+            () = parent.ended() => break,
             // The service is not ready while it answers `initialize`.
             message = poll_fn(|cx| {
                 std::task::ready!(service.poll_ready(cx)).ok();
                 messages.poll_recv(cx)
             }), if is_listening => match message {
-                Some(Incoming::Request(request)) if request.method() != "exit" => {
+                // tower-lsp would never answer it.
+                Some(Incoming::Request(request)) if request.method().starts_with("$/") && request.id().is_some() => {
+                    let refusal = request.id().map(|id| Response::from_error(id.clone(), Error::method_not_found()));
+                    write(flags, &refusal)?;
+                }
+                Some(Incoming::Request(mut request)) if request.method() != "exit" => {
                     log(flags, LogLevel::Verbose, &format!("received {}", request.method().escape_debug()));
                     is_shut_down |= request.method() == "shutdown";
+                    if let ("initialize", Some(id), Some(params)) = (request.method(), request.id(), request.params()) {
+                        service.inner().greet(params);
+                        parent.follow(params["processId"].as_u64().and_then(|id| id.try_into().ok()));
+                        request = Request::build("initialize").id(id.clone()).params(json!({"capabilities": {}})).finish();
+                    }
                     // The first poll queues the handler's job, so jobs keep the order of their messages.
                     let mut handler = service.call(request);
                     match (&mut handler).now_or_never() {

@@ -9,6 +9,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types as lsp;
 
 use super::outbox::Outbox;
+use super::snapshot::{GoesOn, Snapshot};
 use super::workspace::{Document, Workspace};
 
 /// How long checking runs, unless a job comes, before it reports progress. Each pause drops what was read ahead.
@@ -94,6 +95,27 @@ impl Worker {
             Some(document) => document
                 .when_checked(Box::new(move |document| answer_unless_cancelled(reply, || question(&uri, document)))),
             None => drop(reply.send(Ok(None))),
+        });
+        answer.await.unwrap_or_else(|_| Err(Error::content_modified()))
+    }
+
+    /// As [`Worker::ask_when_checked`], for a question that may take long. It gets a thread of its own, and is told to
+    /// stop when the request is cancelled, or the document is edited or closed.
+    pub async fn ask_aside<T: Send + 'static>(
+        &self,
+        uri: lsp::Url,
+        question: impl FnOnce(&Snapshot, GoesOn<'_>) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let taken =
+            self.ask_when_checked(uri, |uri, document| Some((document.snapshot(uri), document.lease.is_held())));
+        let Some((snapshot, is_current)) = taken.await? else { return Ok(None) };
+        let (reply, answer) = oneshot::channel();
+        std::thread::spawn(move || {
+            let goes_on = || is_current() && !reply.is_closed();
+            let outcome = survive(|| question(&snapshot, &goes_on));
+            if goes_on() {
+                reply.send(outcome.ok_or_else(Error::internal_error)).ok();
+            }
         });
         answer.await.unwrap_or_else(|_| Err(Error::content_modified()))
     }

@@ -9,6 +9,7 @@ use tower_lsp::lsp_types as lsp;
 use super::convert;
 use super::outbox::{Outbox, Progress};
 use super::settings_faults::ShownFaults;
+use super::snapshot::{Lease, Snapshot};
 use super::worker::survive;
 use crate::config::{Config, Configs};
 use crate::text::{Buffer, Encoding};
@@ -17,8 +18,10 @@ type Question = Box<dyn FnOnce(&mut Document) + Send>;
 
 pub struct Document {
     pub buffer: Buffer,
-    pub file: ide::File,
+    pub file: Arc<ide::File>,
     pub version: i32,
+    /// Ends with this version.
+    pub lease: Lease,
     config: Arc<Config>,
     is_published: bool,
     /// A panic has left `file` in doubt. The next edit starts it anew.
@@ -40,7 +43,12 @@ pub struct Workspace {
 impl Document {
     /// Returns whether nothing is left to check.
     pub fn check_while(&mut self, goes_on: &mut (dyn FnMut() -> bool + Send)) -> bool {
-        self.guarded(|Document { file, .. }| file.advance(goes_on)).unwrap_or(true)
+        // A snapshot is taken only of what is published, so this copies nothing.
+        self.is_published || self.guarded(|Document { file, .. }| Arc::make_mut(file).advance(goes_on)).unwrap_or(true)
+    }
+
+    pub fn snapshot(&self, uri: &lsp::Url) -> Snapshot {
+        Snapshot { uri: uri.clone(), version: self.version, buffer: self.buffer.clone(), file: self.file.clone() }
     }
 
     pub fn when_checked(&mut self, question: Question) {
@@ -62,7 +70,7 @@ impl Document {
 
     fn reopen(&mut self, text: &str) {
         self.is_spoilt = false;
-        self.guarded(|document| document.file = ide::File::open_under(document.config.settings.clone(), text));
+        self.guarded(|document| document.file = ide::File::open_under(document.config.settings.clone(), text).into());
     }
 }
 
@@ -88,8 +96,9 @@ impl Workspace {
         let (is_spoilt, file) = (file.is_none(), file.unwrap_or_else(|| ide::File::open("")));
         let document = Document {
             buffer,
-            file,
+            file: file.into(),
             version: item.version,
+            lease: Lease::default(),
             config,
             is_published: false,
             is_spoilt,
@@ -103,10 +112,11 @@ impl Workspace {
 
     pub fn change(&mut self, params: lsp::DidChangeTextDocumentParams) {
         let Some(document) = self.documents.get_mut(&params.text_document.uri) else { return };
+        document.lease = Lease::default();
         for lsp::TextDocumentContentChangeEvent { range, text, .. } in params.content_changes {
             if let Some(range) = range.map(|range| document.buffer.offsets(range)) {
                 document.buffer.replace(range.clone(), &text);
-                document.guarded(|Document { file, buffer, .. }| file.edit(range, &text, buffer));
+                document.guarded(|Document { file, buffer, .. }| Arc::make_mut(file).edit(range, &text, buffer));
             } else {
                 document.buffer = Buffer::new(&text, self.encoding);
                 document.reopen(&text);
@@ -144,8 +154,7 @@ impl Workspace {
     }
 
     fn progress(&self, uri: &lsp::Url) -> Option<Progress> {
-        let name = uri.path().rsplit('/').next().unwrap_or_default();
-        self.shows_progress.then(|| self.outbox.progress(format!("Checking {name}")))
+        self.shows_progress.then(|| self.outbox.progress(format!("Checking {}", convert::file_name(uri))))
     }
 
     /// Works on the document that was edited last. Returns whether there was anything to do.

@@ -1,5 +1,6 @@
 //! From the answers of `ide` to the types of LSP.
 
+mod markup;
 mod shape_flow;
 mod structure;
 mod tokens;
@@ -7,8 +8,8 @@ mod typing;
 
 use tower_lsp::lsp_types as lsp;
 
-use super::capabilities::Abilities;
-use super::workspace::Document;
+use super::abilities::{Abilities, Markup};
+use super::snapshot::Snapshot;
 use crate::text::Buffer;
 pub use shape_flow::{ShapeFlow, shape_flow};
 pub use structure::{fold, selection, symbol_information, symbol_tree};
@@ -35,15 +36,21 @@ pub fn diagnostic(diagnostic: &ide::Diagnostic, uri: &lsp::Url, buffer: &Buffer)
     }
 }
 
-fn markdown(value: String) -> lsp::MarkupContent {
-    lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value }
-}
-
-pub fn hover(hover: ide::Hover, buffer: &Buffer) -> lsp::Hover {
+pub fn hover(hover: ide::Hover, buffer: &Buffer, shown: Markup) -> lsp::Hover {
     lsp::Hover {
-        contents: lsp::HoverContents::Markup(markdown(hover.markdown)),
+        contents: lsp::HoverContents::Markup(markup::markup(hover.markdown, shown)),
         range: Some(buffer.range(&hover.range)),
     }
+}
+
+/// The answer to `mlir-analyzer/coverage`.
+pub fn coverage(coverage: &ide::Coverage) -> serde_json::Value {
+    serde_json::json!({
+        "ops": coverage.ops,
+        "unchecked": coverage.unchecked_ops(),
+        "percent": coverage.percent(),
+        "advice": coverage.explanations(),
+    })
 }
 
 pub fn inlay_hint(hint: ide::InlayHint, buffer: &Buffer) -> lsp::InlayHint {
@@ -78,19 +85,24 @@ pub fn highlight(reference: &ide::Reference, buffer: &Buffer) -> lsp::DocumentHi
 /// With the version where the client takes one, so that it never applies the edits to another text.
 pub fn workspace_edit(
     edits: Vec<ide::TextEdit>,
-    uri: &lsp::Url,
-    document: &Document,
+    Snapshot { uri, version, buffer, .. }: &Snapshot,
     abilities: Abilities,
 ) -> lsp::WorkspaceEdit {
-    let edits = edits.into_iter().map(|edit| lsp::TextEdit::new(document.buffer.range(&edit.range), edit.text));
+    let edits = edits.into_iter().map(|edit| lsp::TextEdit::new(buffer.range(&edit.range), edit.text));
     if !abilities.versions_edits {
         return lsp::WorkspaceEdit::new([(uri.clone(), edits.collect())].into());
     }
     let change = lsp::TextDocumentEdit {
-        text_document: lsp::OptionalVersionedTextDocumentIdentifier::new(uri.clone(), document.version),
+        text_document: lsp::OptionalVersionedTextDocumentIdentifier::new(uri.clone(), *version),
         edits: edits.map(lsp::OneOf::Left).collect(),
     };
     lsp::WorkspaceEdit { document_changes: Some(lsp::DocumentChanges::Edits(vec![change])), ..Default::default() }
+}
+
+/// The last part of a path, as the user would write it.
+pub fn file_name(uri: &lsp::Url) -> String {
+    let encoded = uri.path().rsplit('/').next().unwrap_or_default();
+    percent_encoding::percent_decode_str(encoded).decode_utf8_lossy().into_owned()
 }
 
 /// For a message that quotes a file: some clients would make a link of `[a](b)`.

@@ -18,7 +18,10 @@ struct Node {
     label: String,
     range: lsp::Range,
     fault: Option<String>,
+    severity: Option<&'static str>,
     is_cursor: bool,
+    folded: Vec<String>,
+    within: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -29,12 +32,15 @@ struct Edge {
 }
 
 pub fn shape_flow(flow: ide::ShapeFlow, buffer: &Buffer) -> ShapeFlow {
-    let node = |(index, ide::FlowNode { label, range, fault, is_cursor }): (usize, _)| Node {
+    let node = |(index, ide::FlowNode { label, range, fault, severity, is_cursor, folded, within }): (usize, _)| Node {
         id: index.to_string(),
         label,
         range: buffer.range(&range),
         fault,
+        severity: severity.map(|severity| severity.name()),
         is_cursor,
+        folded,
+        within,
     };
     let edge = |ide::FlowEdge { from, to, label }| Edge { from: from.to_string(), to: to.to_string(), label };
     ShapeFlow {

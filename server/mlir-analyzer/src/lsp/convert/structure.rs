@@ -51,9 +51,10 @@ pub fn fold(fold: &ide::Fold, buffer: &Buffer) -> lsp::FoldingRange {
     let lsp::Range { start, end } = buffer.range(&fold.range);
     let kind = match fold.kind {
         ide::FoldKind::Section => Some(lsp::FoldingRangeKind::Region),
-        ide::FoldKind::Aliases => Some(lsp::FoldingRangeKind::Imports),
+        // The one kind that editors can fold by themselves when a file opens.
+        ide::FoldKind::Weights => Some(lsp::FoldingRangeKind::Imports),
         ide::FoldKind::Comment => Some(lsp::FoldingRangeKind::Comment),
-        ide::FoldKind::Body => None,
+        ide::FoldKind::Body | ide::FoldKind::Aliases => None,
     };
     lsp::FoldingRange { start_line: start.line, end_line: end.line, kind, ..Default::default() }
 }
