@@ -23,7 +23,7 @@ fn named_folder(text: &str) -> Result<(String, PathBuf)> {
     Ok((name.to_owned(), folder.into()))
 }
 
-#[derive(serde::Deserialize)]
+#[derive(Clone, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Table {
     /// Each is looked for in the include folders. A release may lack some.
@@ -37,13 +37,20 @@ struct Table {
     /// What the classes and conditions that only C++ defines stand for.
     #[serde(default)]
     meanings: ods::Meanings,
+    /// Another dialect of the family, whose meanings hold here too.
+    #[serde(default)]
+    builds_on: Option<String>,
 }
 
 pub fn write(sources: &Sources) -> Result<()> {
     for family in Path::new(env!("CARGO_MANIFEST_DIR")).join("../dialects").read_dir()? {
         let family = family?.path();
         let Ok(list) = std::fs::read_to_string(family.join("tables.toml")) else { continue };
-        for (name, table) in toml::from_str::<BTreeMap<String, Table>>(&list)? {
+        let tables = toml::from_str::<BTreeMap<String, Table>>(&list)?;
+        for (name, mut table) in tables.clone() {
+            if let Some(base) = &table.builds_on {
+                table.meanings.extend(tables.get(base).with_context(|| format!("no table {base}"))?.meanings.clone());
+            }
             if sources.dialects.is_empty() || sources.dialects.contains(&name) {
                 sources.write(&name, &table, &family.join("src").join(&name)).with_context(|| name.clone())?;
             }
