@@ -56,6 +56,8 @@ pub struct DialectEntry {
     pub is_bundled: bool,
     /// For a dialect that changes fast: the one release that we know, such as `Triton 3.9`.
     pub known_release: Option<&'static str>,
+    /// Other projects add ops to it.
+    pub is_extensible: bool,
     pub release_of: Option<ReleaseOf>,
     pub common_rule: Option<Rule>,
     pub cast: Option<Cast>,

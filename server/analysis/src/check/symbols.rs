@@ -1,6 +1,6 @@
 //! Symbol tables, and what a rule can ask of the surroundings of its op.
 
-use ir::Type;
+use ir::{Attr, Type};
 use ods::Trait;
 use smol_str::SmolStr;
 use syntax::{RegionId, Span};
@@ -27,6 +27,7 @@ impl Checker<'_, '_> {
             op: op.name.into(),
             span,
             ty,
+            attributes: declared_attributes(op),
             signature,
             summary: None,
             demands: Vec::new(),
@@ -61,6 +62,13 @@ impl Checker<'_, '_> {
             self.symbols.push(Export { key, name: name.into(), region, block: None, item: Item::Symbol(info.into()) });
         }
     }
+}
+
+fn declared_attributes(op: &Op<'_>) -> Vec<(SmolStr, Attr)> {
+    let is_declared = |name: &str| op.def().is_some_and(|def| def.attribute(name).is_some());
+    let others = op.attrs.iter().filter(|attr| !matches!(&*attr.name, "sym_name" | "function_type" | "type"));
+    let kept = others.filter(|attr| attr.value.as_elements().is_none() && is_declared(&attr.name));
+    kept.map(|attr| (attr.name.clone(), attr.value.clone())).collect()
 }
 
 fn assumed(export: &Export) -> bool {

@@ -1,7 +1,7 @@
 //! Reads the attributes that an op declares, as its format writes them.
 
 use ir::{Attr, Type};
-use ods::{AttrClass, AttrDef, AttrSyntax, Predicate};
+use ods::{AttrClass, AttrDef, AttrSyntax, OpDef, Predicate};
 use rules::NamedAttr;
 
 use super::{Read, Reader, Stop};
@@ -81,6 +81,47 @@ impl Reader<'_> {
             }
             self.cursor = ahead;
         }
+    }
+
+    /// All the ways in which LLVM 24 writes the attributes that older releases put in the dictionary.
+    pub fn inherent_attrs(&mut self) -> Read<()> {
+        loop {
+            let count = self.op.attrs.len();
+            self.keyword_attrs()?;
+            self.assigned_attrs()?;
+            if self.op.attrs.len() == count {
+                return self.bracketed_attrs();
+            }
+        }
+    }
+
+    /// `<name = value, flag>`
+    pub(super) fn bracketed_attrs(&mut self) -> Read<()> {
+        let mut ahead = self.cursor;
+        let Some(first) = ahead.eat("<").then(|| ahead.word()).flatten().filter(|_| !self.op.is_generic) else {
+            return Ok(());
+        };
+        let def = self.def()?;
+        let has_own_brackets = def.format.as_ref().is_some_and(|format| format.contains("attr-dict `<`"));
+        if has_own_brackets || def.attribute(first).is_none() && !ahead.at("=") {
+            return Ok(());
+        }
+        self.op.has_keyword_attrs = true;
+        self.delimited("<", ">", |reader| reader.bracketed_attr(def)).map(drop)
+    }
+
+    fn bracketed_attr(&mut self, def: &OpDef) -> Read<()> {
+        let name_span = self.next_span();
+        // A newer release may have more attributes.
+        let attribute = self.word().and_then(|name| def.attribute(name)).ok_or(Stop::Unknown)?;
+        let (has_value, start) = (self.eat("="), self.here());
+        let value = if has_value { self.declared_attr(attribute).map_err(|_| Stop::Unknown)? } else { Attr::Unit };
+        if self.at(":") {
+            return Err(Stop::Unknown);
+        }
+        let span = if has_value { self.since(start) } else { name_span };
+        self.op.attrs.push(NamedAttr { name: attribute.name.clone(), value, name_span, span });
+        Ok(())
     }
 
     /// `name = value`, with or without commas between, as LLVM 24 writes the attributes of some ops.

@@ -33,8 +33,7 @@ impl<'a> Reader<'a> {
                 Ok(())
             }
             Element::AttrDict { keyword } => {
-                self.keyword_attrs()?;
-                self.assigned_attrs()?;
+                self.inherent_attrs()?;
                 if *keyword { self.attr_dict_with_keyword() } else { self.attr_dict() }
             }
             Element::PropDict => self.prop_dict(),

@@ -43,7 +43,7 @@ pub fn read_op<'a>(registry: &'a Registry, context: &Context<'_>, pieces: &Piece
     name_results(&mut op, &names, named);
     if let Some(dialect) = dialect {
         match entry {
-            None if dialect.known_release.is_some() => {}
+            None if dialect.known_release.is_some() || dialect.is_extensible => {}
             None => op.faults.insert(0, unknown_op(&op, &dialect.name, dialect.ops.keys())),
             Some(_) if op.state == OpState::Read => op.release = dialect.release_of.and_then(|classify| classify(&op)),
             Some(_) => {}

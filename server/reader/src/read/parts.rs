@@ -138,8 +138,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// An optional `<{...}>` of properties.
+    /// An optional `<{...}>` or `<name = value>` of properties.
     pub fn prop_dict(&mut self) -> Read<()> {
+        self.bracketed_attrs()?;
         if !self.eat("<") {
             return Ok(());
         }

@@ -113,6 +113,12 @@ impl Behaviour {
         self.0.known_release = Some(release);
     }
 
+    /// For a dialect to which other projects add ops. One that the tables lack is unchecked, and a project's dialect
+    /// file takes the place only of the ops that it has.
+    pub fn extensible(&mut self) {
+        self.0.is_extensible = true;
+    }
+
     /// Reads the type `!dialect.mnemonic` from behind its name, in the place of its `TypeDef` format.
     /// A [`Stop::Fault`](crate::Stop) is reported, and [`Stop::Unknown`](crate::Stop) leaves the type opaque.
     pub fn type_syntax(&mut self, mnemonics: &[&str], read: TypeSyntax) {

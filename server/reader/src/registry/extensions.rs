@@ -69,7 +69,25 @@ fn in_the_place_of(spec: &DialectSpec, table: Dialect, bundled: &Registry) -> Lo
     let mut dialect =
         LoadedDialect { entry: familiar, syntax: DialectSyntax::new(table.types, table.attributes) }.installed(spec);
     dialect.entry.ops.extend(strange);
+    if let Some(base) = bundled.dialect(spec.name).filter(|base| base.is_extensible) {
+        fill_gaps(&mut dialect, base);
+    }
     dialect
+}
+
+/// Adds the ops, types and attributes that only `base` has.
+fn fill_gaps(dialect: &mut LoadedDialect, base: &LoadedDialect) {
+    let LoadedDialect { entry, syntax } = dialect;
+    for (name, op) in &base.ops {
+        if entry.ops.contains_key(name) {
+            continue;
+        }
+        entry.ops.insert(name.clone(), op.clone());
+        syntax.op_syntaxes.insert(name.clone(), base.syntax.spellings_of(name).to_vec());
+    }
+    for (own, known) in [(&mut syntax.types, &base.syntax.types), (&mut syntax.attributes, &base.syntax.attributes)] {
+        *own = known.clone().into_iter().chain(std::mem::take(own)).collect();
+    }
 }
 
 fn has_parts_of(def: &OpDef, known: &OpDef) -> bool {

@@ -49,6 +49,8 @@ pub struct SymbolInfo {
     pub span: Span,
     /// Its attribute `type`, which globals and variables have.
     pub ty: Option<Type>,
+    /// The other attributes that its definition declares, without elements.
+    pub attributes: Vec<(SmolStr, Attr)>,
     /// The inputs and results of its `function_type`, with where they are written.
     pub signature: Option<(Vec<Value>, Vec<Value>)>,
     /// Where its results say more than their types: its arguments, and what it returns in terms of them.
@@ -93,6 +95,10 @@ fn is_open(ty: &Type) -> bool {
 }
 
 impl SymbolInfo {
+    pub fn attr(&self, name: &str) -> Option<&Attr> {
+        self.attributes.iter().find(|(own, _)| own == name).map(|(_, value)| value)
+    }
+
     pub fn may_have_summary(&self) -> bool {
         self.signature
             .as_ref()
