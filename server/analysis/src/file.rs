@@ -227,7 +227,7 @@ impl Analysis {
             for name in old.get(&section[0].id).unwrap_or(no_aliases).differences(&new) {
                 stale.extend(self.progress.store.readers(Key::alias(name)).iter().filter(is_within));
             }
-            if !new.by_name.is_empty() {
+            if !new.is_empty() {
                 aliases.insert(section[0].id, new.into());
             }
         }

@@ -77,7 +77,9 @@ pub enum ElementsData {
     Splat(Scalar),
     /// In row-major order.
     List(Vec<Scalar>),
-    /// Weights, resources, strings and complex numbers.
+    /// What a small `dense_resource` holds. Verifiers do not look there, so [`Elements::values`] does not either.
+    Resource(Vec<Scalar>),
+    /// Weights, strings and complex numbers.
     NotRead,
 }
 
@@ -92,7 +94,17 @@ impl Elements {
                 (count <= Self::MOST_VALUES).then(|| vec![*value; count])
             }
             ElementsData::List(values) => Some(values.clone()),
-            ElementsData::NotRead => None,
+            ElementsData::Resource(_) | ElementsData::NotRead => None,
+        }
+    }
+
+    /// The same elements as a `dense<...>` would give them.
+    pub fn inlined(&self) -> Elements {
+        match &self.data {
+            ElementsData::Resource(values) => {
+                Elements { ty: self.ty.clone(), data: ElementsData::List(values.clone()) }
+            }
+            _ => self.clone(),
         }
     }
 }

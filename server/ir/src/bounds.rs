@@ -1,7 +1,7 @@
 //! How small a symbolic size can be, given that no axis has a negative size.
 
-use crate::SymbolKind;
 use crate::polynomial::{Factor, Operator, Polynomial, WasSize};
+use crate::{Symbol, SymbolKind};
 
 /// How many quotients, minima and maxima one question may replace by their operands.
 const MOST_RELAXATIONS: u32 = 12;
@@ -10,6 +10,14 @@ impl Polynomial {
     /// A value that it is never below.
     pub fn lower_bound(&self) -> Option<i64> {
         Search { relaxations: MOST_RELAXATIONS }.least(self)
+    }
+}
+
+/// The upper bound of a size that has one.
+fn greatest(factor: &Factor) -> Option<i64> {
+    match factor {
+        Factor::Symbol(Symbol { kind: SymbolKind::Bounded { most, .. }, .. }, _) => most.map(i64::from),
+        _ => None,
     }
 }
 
@@ -24,10 +32,14 @@ impl Search {
 
     /// Where each term has a least value of its own.
     fn termwise(&mut self, polynomial: &Polynomial) -> Option<i64> {
-        polynomial.terms().all(|(factors, coefficient)| factors.is_empty() || coefficient > 0).then_some(())?;
+        let has_least = |(factors, coefficient): (&[Factor], i64)| {
+            coefficient > 0 || factors.iter().all(|factor| greatest(factor).is_some())
+        };
+        polynomial.terms().all(has_least).then_some(())?;
         polynomial.terms().try_fold(0i64, |sum, (factors, coefficient)| {
-            let term = factors.iter().try_fold(coefficient, |product, factor| {
-                product.checked_mul(self.of_factor(factor).filter(|least| *least >= 0 || factors.len() == 1)?)
+            let term = factors.iter().try_fold(coefficient, |product, factor| match coefficient {
+                ..0 => product.checked_mul(greatest(factor)?),
+                _ => product.checked_mul(self.of_factor(factor).filter(|least| *least >= 0 || factors.len() == 1)?),
             });
             sum.checked_add(term?)
         })
@@ -35,6 +47,7 @@ impl Search {
 
     fn of_factor(&mut self, factor: &Factor) -> Option<i64> {
         match factor {
+            Factor::Symbol(Symbol { kind: SymbolKind::Bounded { least, .. }, .. }, _) => Some((*least).into()),
             Factor::Symbol(symbol, WasSize(was_size)) => {
                 (*was_size || matches!(symbol.kind, SymbolKind::Named | SymbolKind::Axis(_))).then_some(0)
             }

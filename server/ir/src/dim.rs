@@ -205,8 +205,7 @@ impl Dim {
             let value = Dim::of(rest.floor_divide(&Polynomial::constant(coefficient.checked_neg()?)));
             (divides && !value.is_unknown() && !value.symbols().contains(&symbol)).then(|| (symbol.clone(), value))
         });
-        let best = solutions
-            .max_by_key(|(symbol, value)| (symbol.depth, symbol.kind != SymbolKind::Named, value.lower_bound()));
+        let best = solutions.max_by_key(|(symbol, value)| (symbol.depth, !symbol.kind.is_named(), value.lower_bound()));
         best.or_else(|| {
             // Where `min(a, b)` or `max(a, b)` equals what `b` never does, `a` equals it.
             let (factor, pair, sign) = difference.extreme_terms().find(|(.., sign)| sign.unsigned_abs() == 1)?;

@@ -22,12 +22,20 @@ pub struct Symbol {
 pub enum SymbolKind {
     /// A size that the model names, such as `batch`.
     Named,
+    /// A size that the model names, and promises to lie within these bounds.
+    Bounded { least: u32, most: Option<u32> },
     /// The size of an axis of the value.
     Axis(u32),
     /// The value itself, which may be negative.
     Scalar,
     /// An element of the value, which may be negative.
     Element(u32),
+}
+
+impl SymbolKind {
+    pub fn is_named(self) -> bool {
+        matches!(self, SymbolKind::Named | SymbolKind::Bounded { .. })
+    }
 }
 
 /// Whether an integer has been the size of an axis, and so is not negative. That does not make it another symbol, so
@@ -278,7 +286,7 @@ impl Polynomial {
 impl fmt::Display for Symbol {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.kind {
-            SymbolKind::Named | SymbolKind::Scalar => f.write_str(&self.name),
+            SymbolKind::Named | SymbolKind::Bounded { .. } | SymbolKind::Scalar => f.write_str(&self.name),
             SymbolKind::Axis(axis) => write!(f, "dim({}, {axis})", self.name),
             SymbolKind::Element(index) => write!(f, "{}[{index}]", self.name),
         }

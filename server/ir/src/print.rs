@@ -89,7 +89,7 @@ impl Display for Attr {
             Attr::Elements(elements) => match &elements.data {
                 ElementsData::Splat(value) => write!(f, "dense<{value}> : {}", elements.ty),
                 ElementsData::List(values) => write!(f, "dense<[{}]> : {}", values.iter().format(", "), elements.ty),
-                ElementsData::NotRead => write!(f, "dense<...> : {}", elements.ty),
+                ElementsData::Resource(_) | ElementsData::NotRead => write!(f, "dense<...> : {}", elements.ty),
             },
             Attr::SymbolRef(path) => write!(f, "@{}", path.iter().format("::@")),
             Attr::AffineMap(map) => write!(f, "affine_map<{map}>"),

@@ -1,8 +1,9 @@
-//! The `#name = ...` and `!name = ...` of a section.
+//! The `#name = ...` and `!name = ...` of a section, and its small resources.
 
 use std::sync::Arc;
 
 use ir::{Attr, Type};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use syntax::{Cursor, Span, Statement, StatementKind, Window};
@@ -32,7 +33,23 @@ pub struct Alias {
 #[derive(Clone, Debug, Default)]
 pub struct Aliases {
     pub by_name: FxHashMap<SmolStr, Alias>,
+    /// The hexadecimal digits of each blob that is small enough to hold sizes.
+    pub(crate) resources: FxHashMap<SmolStr, SmolStr>,
     pub findings: Vec<Finding>,
+}
+
+/// Each short `name: "0x..."` in `{-# ... #-}`, without the four bytes that give its alignment.
+fn small_resources(window: &Window) -> impl Iterator<Item = (&str, &str)> {
+    const MOST_DIGITS: usize = 16 * limits::TRACKED_ELEMENTS;
+    let blocks = window.statements.iter().filter(|statement| statement.kind == StatementKind::Metadata);
+    let tokens = blocks.flat_map(|block| {
+        let mut cursor = Cursor::new(&window.text, window.span_of(block));
+        std::iter::from_fn(move || Some(cursor.token()).filter(|token| !token.is_empty()))
+    });
+    tokens.tuple_windows().filter_map(|(name, colon, blob)| {
+        let digits = blob.strip_prefix("\"0x")?.strip_suffix('"')?.get(8..)?;
+        (colon == ":" && digits.len() <= MOST_DIGITS).then_some((name.trim_matches('"'), digits))
+    })
 }
 
 fn definitions(window: &Window) -> impl Iterator<Item = &Statement> {
@@ -47,6 +64,7 @@ impl Aliases {
     pub fn of(registry: &Registry, section: &[Arc<Window>]) -> Aliases {
         let mut aliases = Aliases::default();
         for window in section.iter().filter(|window| window.has_aliases) {
+            aliases.resources.extend(small_resources(window).map(|(name, digits)| (name.into(), digits.into())));
             for statement in definitions(window) {
                 let pieces = [(&**window, statement)];
                 let context = Context::new(registry, &aliases, None);
@@ -73,10 +91,14 @@ impl Aliases {
         aliases
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.by_name.is_empty() && self.resources.is_empty()
+    }
+
     /// Follows an edit that at most moved the aliases of a window. Returns whether it was one.
     pub fn follow_move(self: &mut Arc<Self>, old: &Window, new: &Window) -> bool {
         let texts = |window| definitions(window).map(move |statement| text_of(window, statement));
-        if !self.findings.is_empty() || !texts(old).eq(texts(new)) {
+        if !self.findings.is_empty() || !texts(old).eq(texts(new)) || !small_resources(old).eq(small_resources(new)) {
             return false;
         }
         for (before, after) in definitions(old).zip(definitions(new)) {
@@ -94,7 +116,10 @@ impl Aliases {
     pub fn differences<'a>(&'a self, other: &'a Aliases) -> impl Iterator<Item = &'a SmolStr> {
         let meaning =
             |aliases: &'a Aliases, name: &SmolStr| aliases.by_name.get(name).map(|alias| (&alias.value, alias.height));
-        self.by_name.keys().chain(other.by_name.keys()).filter(move |name| meaning(self, name) != meaning(other, name))
+        let (aliases, resources) = (self.by_name.keys().chain(other.by_name.keys()), self.resources.keys());
+        let resources = resources.chain(other.resources.keys());
+        (aliases.filter(move |name| meaning(self, name) != meaning(other, name)))
+            .chain(resources.filter(|name| self.resources.get(*name) != other.resources.get(*name)))
     }
 }
 

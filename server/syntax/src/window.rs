@@ -80,6 +80,7 @@ pub struct Window {
     pub starts_dump: bool,
     /// A dump shares standard error with the compiler's messages. This is where the first one starts.
     pub compiler_message: Option<u32>,
+    /// Or resources, which are named like them throughout their section.
     pub has_aliases: bool,
     /// It mentions `expected-`, as the comments of test files do.
     pub has_expectations: bool,
@@ -99,7 +100,9 @@ impl Window {
             starts_section: crate::is_section_marker(&text),
             starts_dump: cut::is_dump_marker(&text),
             compiler_message: cut::first_compiler_message(&text).map(|start| start as u32),
-            has_aliases: statements.iter().any(|statement| statement.kind == StatementKind::Alias),
+            has_aliases: statements
+                .iter()
+                .any(|statement| matches!(statement.kind, StatementKind::Alias | StatementKind::Metadata)),
             has_expectations: memchr::memmem::find(text.as_bytes(), b"expected-").is_some(),
             text,
             statements,

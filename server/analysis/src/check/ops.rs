@@ -258,12 +258,14 @@ fn adopt(result: &mut Value, inferred: &Inferred) {
         result.ty = inferred.ty.clone();
     }
     let is_open = result.ty.shaped().is_some() && !result.ty.has_static_shape();
+    let gains_element = result.ty.element().is_unknown() && !inferred.ty.element().is_unknown();
     let facts = Facts {
         shape: inferred.shape.as_ref().filter(|_| is_open).map(|shape| shape.iter().map(Dim::plain).collect()),
         ints: inferred.ints.as_ref().map(|ints| ints.iter().map(Dim::plain).collect()),
         constant: inferred.constant.clone(),
         comparison: inferred.comparison.clone(),
-        refined: (inferred.ty.is_foreign() && inferred.ty != result.ty).then(|| inferred.ty.clone()),
+        refined: (gains_element || inferred.ty.is_foreign() && inferred.ty != result.ty).then(|| inferred.ty.clone()),
+        members: inferred.members.clone(),
         ..Facts::default()
     };
     result.facts = (facts != Facts::default()).then(|| facts.into());

@@ -59,7 +59,8 @@ impl<'a> Reader<'a> {
             "false" => Ok(Attr::bool(false)),
             "unit" => Ok(Attr::Unit),
             "dense" => self.dense(given),
-            "dense_resource" | "sparse" => {
+            "dense_resource" => self.dense_resource(given),
+            "sparse" => {
                 self.balanced()?;
                 Ok(Attr::Elements(Elements { ty: self.elements_type(given)?, data: ElementsData::NotRead }.into()))
             }

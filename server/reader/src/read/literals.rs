@@ -197,6 +197,25 @@ impl Reader<'_> {
         Ok(Attr::Elements(Elements { ty, data }.into()))
     }
 
+    /// Behind the word `dense_resource`.
+    pub(super) fn dense_resource(&mut self, given: Option<&Type>) -> Read<Attr> {
+        let name = self.balanced()?.trim().trim_matches('"');
+        let ty = self.elements_type(given)?;
+        let mut data = ElementsData::NotRead;
+        if let Some(count) = ty.element_count().filter(|count| *count <= rules::limits::TRACKED_ELEMENTS as i64) {
+            self.context.used_aliases.borrow_mut().push(name.into());
+            // The parser does not hold a blob against its type.
+            let (faults, aliases) = (self.op.faults.len(), self.context.aliases);
+            match aliases.resources.get(name).map(|digits| self.hex_data(digits, &ty, self.here())) {
+                Some(ElementsData::List(values)) => data = ElementsData::Resource(values),
+                Some(ElementsData::Splat(value)) if count == 1 => data = ElementsData::Resource(vec![value]),
+                _ => {}
+            }
+            self.op.faults.truncate(faults);
+        }
+        Ok(Attr::Elements(Elements { ty, data }.into()))
+    }
+
     /// `: tensor<...>`, unless the type is given.
     pub(super) fn elements_type(&mut self, given: Option<&Type>) -> Read<Type> {
         if let Some(ty) = given {
@@ -304,7 +323,9 @@ impl Reader<'_> {
         }
         let value = |at: usize| {
             let bits = u64::from_str_radix(&digits[at..at + 2 * size], 16).ok()?.swap_bytes() >> (64 - 8 * size);
-            let bits = if element.is_index() { i128::from(bits as i64) } else { bits.into() };
+            let is_signed = element.is_index() || element.signedness() == Some(Signedness::Signed);
+            let unused = 64 - 8 * size;
+            let bits = if is_signed { i128::from((bits << unused) as i64 >> unused) } else { bits.into() };
             Number::Hex(Some(bits)).of_type(element).ok()?
         };
         match (0..length).step_by(2 * size).map(value).collect::<Option<Vec<_>>>() {

@@ -33,8 +33,10 @@ pub struct Facts {
     pub assuming: Option<Arc<[(Symbol, Dim)]>>,
     /// See [`Value::varies_at`].
     pub varies_at: Option<u16>,
-    /// A type of a dialect that says more than the declared one, as of the tensors in a sequence.
+    /// A type of a dialect that says more than the declared one: the tensors in a sequence, or an element type.
     pub refined: Option<Type>,
+    /// What a list or a tuple is made of. They have no spans: ask [`Value::members`].
+    pub members: Option<Arc<[Value]>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -77,8 +79,19 @@ impl Value {
         self.type_span.unwrap_or(self.span)
     }
 
+    /// Where the declared type leaves it open, the inferred one.
     pub fn element(&self) -> &Type {
-        self.ty.element()
+        Some(self.ty.element()).filter(|own| !own.is_unknown()).unwrap_or_else(|| self.refined_type().element())
+    }
+
+    fn refined_type(&self) -> &Type {
+        self.facts.as_ref().and_then(|facts| facts.refined.as_ref()).unwrap_or(&self.ty)
+    }
+
+    /// What a list or a tuple is made of. Faults of each are reported where this value is named.
+    pub fn members(&self) -> Option<Vec<Value>> {
+        let members = self.facts.as_ref()?.members.as_ref()?;
+        Some(members.iter().map(|member| Value { span: self.span, ..member.clone() }).collect())
     }
 
     /// The best known shape; `None` where the rank is not known.
@@ -105,8 +118,8 @@ impl Value {
     /// The declared type with every size that is known.
     pub fn best_type(&self) -> Type {
         match self.facts.as_ref().and_then(|facts| facts.shape.as_ref()) {
-            Some(shape) => self.ty.with_sizes(Some(shape.iter().map(Dim::value).collect())),
-            None => self.facts.as_ref().and_then(|facts| facts.refined.as_ref()).unwrap_or(&self.ty).clone(),
+            Some(shape) => self.refined_type().with_sizes(Some(shape.iter().map(Dim::value).collect())),
+            None => self.refined_type().clone(),
         }
     }
 
@@ -189,9 +202,9 @@ impl Value {
 
     /// Whether inference knows more of it than a verifier would.
     pub fn is_refined(&self) -> bool {
-        self.facts
-            .as_ref()
-            .is_some_and(|facts| facts.shape.is_some() || facts.ints.is_some() || facts.refined.is_some())
+        self.facts.as_ref().is_some_and(|facts| {
+            facts.shape.is_some() || facts.ints.is_some() || facts.refined.is_some() || facts.members.is_some()
+        })
     }
 
     pub fn forget_inference(&mut self) {

@@ -23,6 +23,11 @@ impl<'a> Cx<'a> {
         Cx { op, surroundings, is_declared_pass, cast: None, claims: SmallVec::new(), outcome: Outcome::default() }
     }
 
+    /// A new context in the same surroundings.
+    pub(super) fn about<'b>(&'b mut self, other: &'b Op<'b>) -> Cx<'b> {
+        Cx::new(other, self.surroundings, self.is_declared_pass)
+    }
+
     /// The op whose region this one stands in.
     pub fn parent(&self) -> &Parent {
         self.surroundings.parent()

@@ -48,6 +48,17 @@ impl Claim {
         self.fixes.extend(fix);
         self
     }
+
+    /// The same statement as a warning, in the types of another dialect.
+    pub(super) fn translated(self, own_type: fn(&Type) -> Type) -> Claim {
+        let (constraint, element) = (self.constraint.warning(), self.element.as_ref().map(own_type));
+        let fixes = self.fixes.into_iter().filter(|fix| fix.constant.is_some()).collect();
+        Claim { constraint, element, ty: None, is_exact: false, fixes, ..self }
+    }
+
+    pub(super) fn result(&self) -> usize {
+        self.result
+    }
 }
 
 /// All that the rules say of one result.
@@ -62,6 +73,7 @@ pub struct Inferred {
     /// The axes that are static only because they are declared so, with what the rules say of them.
     pub only_declared: Vec<(usize, Dim)>,
     pub comparison: Option<Arc<Comparison>>,
+    pub members: Option<Arc<[Value]>>,
 }
 
 impl Inferred {
@@ -152,6 +164,15 @@ impl Cx<'_> {
     pub fn result_constant(&mut self, result: usize, value: &Attr) {
         if let Some(inferred) = self.inferred(result) {
             inferred.constant = Some(value.clone());
+        }
+    }
+
+    /// Says what the nth result, a list or a tuple, is made of.
+    pub fn result_members(&mut self, result: usize, members: impl IntoIterator<Item = Value>) {
+        // Facts that hold a place would change with each edit that moves it.
+        let placeless = |Value { name, number, ty, facts, .. }| Value { name, number, ty, facts, ..Value::default() };
+        if let Some(inferred) = self.inferred(result) {
+            inferred.members = Some(members.into_iter().map(placeless).collect());
         }
     }
 
@@ -279,7 +300,7 @@ fn merge<'c>(inferred: &mut Inferred, claims: impl Iterator<Item = &'c Claim>, r
         }
     }
     inferred.ty = element
-        .filter(|element| element.differs(ty.element()))
+        .filter(|element| element.differs(ty.element()) || ty.shaped().is_some_and(|own| own.element.is_unknown()))
         .map_or_else(|| ty.clone(), |element| ty.with_element(element.clone()));
 }
 

@@ -1,11 +1,12 @@
 //! Checks an op by the rule and the traits of another.
 
+use ir::Type;
 use itertools::Itertools;
 use ods::{Arity, OpDef, ValueDef};
 use smol_str::SmolStr;
 
 use super::{Cx, structure, traits};
-use crate::{NamedAttr, Op, OpEntry};
+use crate::{NamedAttr, Op, OpEntry, Severity};
 
 /// The op as its original's rule expects it, if it has the parts of one of the original's forms.
 pub(super) fn as_original<'a>(op: &Op<'a>) -> Option<Op<'a>> {
@@ -38,6 +39,28 @@ pub(super) fn check<'a>(as_original: &'a Op<'a>, cx: &mut Cx<'a>) {
     for finding in cx.outcome.findings.iter_mut().filter(|_| op.name != as_original.name) {
         finding.message = finding.message.replace(as_original.name, op.name);
         finding.fixes.retain(|fix| fix.edits.iter().all(|(_, text)| !text.contains("%{")));
+    }
+}
+
+impl Cx<'_> {
+    /// Checks the op by the rule and the traits of `other`, an op of another dialect that it stands for. `own_type` turns
+    /// the types of that dialect into this one's. No verifier sees through to `other`, so each fault is a warning.
+    pub fn check_as(&mut self, other: &Op<'_>, own_type: fn(&Type) -> Type) {
+        let mut inner = self.about(other);
+        if let Some(rule) = other.entry.and_then(|entry| entry.rule) {
+            rule(other, &mut inner);
+        }
+        traits::check(other, &mut inner);
+        let (claims, outcome) = (inner.claims, inner.outcome);
+        let is_shaped = |index: usize| self.op.results.get(index).is_some_and(|result| result.ty.shaped().is_some());
+        let claims = claims.into_iter().filter(|claim| is_shaped(claim.result()));
+        self.claims.extend(claims.map(|claim| claim.translated(own_type)));
+        self.outcome = outcome;
+        self.outcome.inferred.truncate(self.op.results.len());
+        for finding in &mut self.outcome.findings {
+            finding.severity = Severity::Warning;
+            finding.fixes.retain(|fix| fix.constant.is_some());
+        }
     }
 }
 

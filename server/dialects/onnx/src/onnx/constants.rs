@@ -1,4 +1,4 @@
-use ir::{Attr, Dim, ElementsData, Type};
+use ir::{Attr, Dim, Type};
 use reader::{Behaviour, Read, Reader};
 use rules::{Cx, Op, Written};
 
@@ -64,6 +64,11 @@ fn constant(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         "value_int" | "value_ints" => cx.result_ints(0, attr.value.ints()?),
         _ => cx.result_constant(0, &attr.value),
     }
+    if let Some(resource) = attr.value.as_elements().filter(|elements| elements.values().is_none())
+        && let Some(ints) = Attr::Elements(resource.inlined().into()).ints()
+    {
+        cx.result_ints(0, ints);
+    }
     // A quantized constant holds the values of its storage type.
     if op.result()?.element().quantized().is_none() {
         cx.result_element(RESULT_ELEMENT, 0, ty.element());
@@ -83,10 +88,6 @@ fn constant_of_shape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         return cx.fail(OPERAND_VALUE, input.span, format!("{input} holds the size {negative}, which is negative"));
     }
     cx.result_shape(RESULT_SHAPE, 0, shape.iter().map(|size| size.named(input)));
-    let each = match &value??.data {
-        ElementsData::Splat(each) => each.int()?,
-        ElementsData::List(values) => values.first()?.int()?,
-        ElementsData::NotRead => return None,
-    };
+    let each = value??.inlined().values()?.first()?.int()?;
     fill(cx, 0, &shape, |_| Some(Dim::from(each)))
 }

@@ -81,7 +81,7 @@ fn in_caller(symbol: &Symbol, parameters: &[Value], by_name: &HashMap<&str, &Val
         SymbolKind::Scalar => Some(operand()?.int()),
         SymbolKind::Element(index) => operand()?.ints()?.get(index as usize).cloned(),
         SymbolKind::Axis(axis) => Some(operand()?.dim(axis as usize)),
-        SymbolKind::Named => parameters.iter().find_map(named_by),
+        SymbolKind::Named | SymbolKind::Bounded { .. } => parameters.iter().find_map(named_by),
     }
 }
 
