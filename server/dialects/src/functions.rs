@@ -3,6 +3,7 @@
 use onnx_dialects::onnx;
 use reader::{Behaviour, DialectSpec};
 use rules::{Cx, Op};
+use torch_dialects::torch;
 use upstream_dialects::func::{self, passing::Passing};
 use xla_dialects::stablehlo::jax;
 
@@ -13,7 +14,7 @@ fn install(dialect: &mut Behaviour) {
     dialect.rule(&["func"], function);
     dialect.on_region(&["func"], |function, region, arguments| {
         jax::name_arguments(function, arguments);
-        onnx::function::name_sizes(function, region, arguments)
+        onnx::function::name_sizes(function, region, arguments).or_else(|| torch::onnx::note_opset(function))
     });
 }
 

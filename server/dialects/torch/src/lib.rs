@@ -1,5 +1,12 @@
 //! PyTorch as torch-mlir imports it.
 
-use reader::DialectSpec;
+pub mod torch;
+mod torch_c;
 
-pub const DIALECTS: &[DialectSpec] = &[];
+use reader::DialectSpec;
+use upstream_dialects::shared;
+
+pub const DIALECTS: &[DialectSpec] = &[torch::DIALECT, torch_c::DIALECT];
+
+/// The release that the tables are made from.
+const RELEASE: &str = "torch-mlir of August 2026";

@@ -33,7 +33,9 @@ mod sizes;
 mod slice;
 mod sliding;
 mod training;
+pub mod versions;
 
+pub use attributes::{data_type, string_type};
 use reader::{Behaviour, DialectSpec};
 
 pub const DIALECT: DialectSpec = DialectSpec { name: "onnx", tables: &[include_str!("table.json")], install };

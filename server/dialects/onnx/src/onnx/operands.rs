@@ -1,10 +1,10 @@
 //! What many ops demand of an operand or say of a result. An absent one has the type `none`.
 
 use ir::{Dim, Shape, Type};
-use itertools::Itertools;
 use rules::{Constraint, Cx, Op, Value};
 
 use super::{ELEMENT_TYPES, RESULT_ELEMENT, RESULT_SHAPE};
+pub use crate::shared::operands::require_stretches;
 use crate::shared::operands::{named_shape, rank_within, require_size};
 
 pub fn given<'o>(op: &'o Op<'_>, name: &str) -> Option<&'o Value> {
@@ -21,20 +21,6 @@ pub fn require_scalar(cx: &mut Cx<'_>, constraint: Constraint, value: Option<&Va
     let Some(value) = value else { return Some(()) };
     rank_within(cx, constraint, value, 0..=1)?;
     require_size(cx, constraint, value, 0, &1.into()).map(drop)
-}
-
-/// Demands that an operand, if it is given, broadcast to a shape without changing that.
-pub fn require_stretches(cx: &mut Cx<'_>, constraint: Constraint, value: Option<&Value>, target: &[Dim]) -> Option<()> {
-    let Some((value, shape)) = value.and_then(|value| Some((value, value.shape()?))) else { return Some(()) };
-    let fits = |(own, size): (&Dim, &Dim)| !own.differs(1) || cx.unify(own, size);
-    let holds = shape.len() <= target.len() && shape.iter().rev().zip(target.iter().rev()).all(fits);
-    cx.require(constraint, holds, value.at(), || {
-        format!(
-            "{value} must broadcast to [{}], but has the shape [{}]",
-            target.iter().join(", "),
-            shape.iter().join(", ")
-        )
-    })
 }
 
 /// Accelerators mark their own layouts with an encoding, and write `f16` there for what is `f32` elsewhere.

@@ -66,6 +66,20 @@ pub fn require_shape(cx: &mut Cx<'_>, constraint: Constraint, value: Option<&Val
     shape.iter().enumerate().try_for_each(|(axis, size)| require_size(cx, constraint, value, axis, size).map(drop))
 }
 
+/// Demands that an operand, if it is given, broadcast to a shape without changing that.
+pub fn require_stretches(cx: &mut Cx<'_>, constraint: Constraint, value: Option<&Value>, target: &[Dim]) -> Option<()> {
+    let Some((value, shape)) = value.and_then(|value| Some((value, value.shape()?))) else { return Some(()) };
+    let fits = |(own, size): (&Dim, &Dim)| !own.differs(1) || cx.unify(own, size);
+    let holds = shape.len() <= target.len() && shape.iter().rev().zip(target.iter().rev()).all(fits);
+    cx.require(constraint, holds, value.at(), || {
+        format!(
+            "{value} must broadcast to [{}], but has the shape [{}]",
+            target.iter().join(", "),
+            shape.iter().join(", ")
+        )
+    })
+}
+
 /// The sizes that the text declares for the result, where it has this rank. Only fixes ask for them.
 pub fn declared_sizes<'o>(op: &'o Op<'_>, rank: usize) -> Option<&'o [Size]> {
     op.result()?.ty.sizes().filter(|sizes| ir::is_explaining() && sizes.len() == rank)
