@@ -1,0 +1,44 @@
+mod arithmetic;
+mod casts;
+mod composites;
+mod constants;
+mod control;
+mod definitions;
+mod groups;
+mod images;
+mod matrices;
+mod memory;
+mod structure;
+mod syntax;
+mod type_syntax;
+mod types;
+
+use reader::{Behaviour, DialectSpec};
+use rules::Op;
+
+pub const DIALECT: DialectSpec = DialectSpec { name: "spirv", tables: &[include_str!("table.json")], install };
+
+fn install(dialect: &mut Behaviour) {
+    definitions::install(dialect);
+    type_syntax::install(dialect);
+    syntax::install(dialect);
+    arithmetic::install(dialect);
+    casts::install(dialect);
+    composites::install(dialect);
+    constants::install(dialect);
+    control::install(dialect);
+    groups::install(dialect);
+    images::install(dialect);
+    matrices::install(dialect);
+    memory::install(dialect);
+    structure::install(dialect);
+}
+
+/// The flags that an attribute sets, such as `Volatile|Aligned`.
+fn flags<'o>(op: &'o Op<'_>, attribute: &str) -> impl Iterator<Item = &'o str> + use<'o> {
+    op.case(attribute).into_iter().flat_map(|text| text.split('|')).map(str::trim).filter(|flag| *flag != "None")
+}
+
+fn has_flag(op: &Op<'_>, attribute: &str, wanted: &str) -> bool {
+    flags(op, attribute).any(|flag| flag == wanted)
+}
