@@ -9,10 +9,12 @@ mod file;
 mod names;
 mod releases;
 mod store;
+mod tree;
 mod view;
 
 pub use check::{Inspection, Retyping};
 pub use coverage::Coverage;
 pub use file::Analysis;
 pub use names::{Mention, Name, NameKind};
+pub use tree::{Node, NodeId, Tree};
 pub use view::{OpName, Stmt, Token, affordable, bracket_lead, lex};

@@ -36,6 +36,11 @@ impl File {
             (document.position(finding.span.window), finding.span, finding.code, &finding.message)
         });
         findings.dedup_by(|a, b| (a.span, &a.message) == (b.span, &b.message));
+        self.listed(findings)
+    }
+
+    /// Up to the limit for a file.
+    pub(crate) fn listed(&self, findings: Vec<&Finding>) -> Vec<Diagnostic> {
         let total = findings.len();
         let mut diagnostics: Vec<_> =
             findings.iter().take(limits::DIAGNOSTICS).map(|finding| self.diagnostic(finding)).collect();
@@ -62,8 +67,8 @@ impl File {
     fn refusal(&self) -> Option<Diagnostic> {
         let (constraint, range, message) = if self.length > limits::FILE_BYTES {
             (codes::LIMIT, 0..0, format!("the file has {} bytes: the limit is {}", self.length, limits::FILE_BYTES))
-        } else if self.analysis.document().windows()[0].text.starts_with("ML\u{fffd}R") {
-            (codes::SYNTAX, 0..2, "this is MLIR bytecode, not text: convert it with mlir-opt".to_owned())
+        } else if let Some(format) = crate::binary_format("", self.analysis.document().windows()[0].text.as_bytes()) {
+            (codes::SYNTAX, 0..if format.is_bytecode() { 2 } else { 0 }, format!("this is {format}"))
         } else {
             return None;
         };

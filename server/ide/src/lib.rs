@@ -2,6 +2,7 @@
 //!
 //! No LSP, no async and no I/O. Positions are byte offsets in the file.
 
+mod binary;
 mod caret;
 mod completion;
 mod coverage;
@@ -14,18 +15,24 @@ mod fuzzy;
 mod hover;
 mod inference;
 mod inlay_hints;
+mod linked_hover;
 mod links;
+mod locations;
 mod markdown;
 mod navigation;
 mod origins;
 mod outline;
+mod passes;
 mod rename;
+mod reproducers;
 mod selection;
 mod semantic_tokens;
 mod settings;
 mod shape_flow;
 mod signature;
+mod stats;
 mod upstream;
+mod verdicts;
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
@@ -33,6 +40,7 @@ use std::sync::{Arc, LazyLock};
 use analysis::Analysis;
 use reader::Registry;
 
+pub use binary::{BinaryFormat, binary_format};
 pub use completion::{Completion, CompletionKind, Completions};
 pub use coverage::{Coverage, Unchecked, UncheckedReason};
 pub use diagnostics::{Diagnostic, Severity};
@@ -41,15 +49,20 @@ pub use folding::{Fold, FoldKind};
 pub use fuzzy::matches as fits_query;
 pub use hover::Hover;
 pub use inlay_hints::InlayHint;
+pub use linked_hover::Target;
 pub use links::SourceLink;
+pub use locations::Frame;
 pub use navigation::{Definition, Reference};
 pub use outline::{Symbol, SymbolKind};
+pub use passes::{Direction, Dump, DumpDiff, FirstSeen};
+pub use rewrite::{Judge, Verdict};
 pub use rules::Safety;
 pub use rules::limits::FILE_BYTES;
 pub use semantic_tokens::{SemanticToken, TokenKind};
 pub use settings::{NamePattern, Settings};
 pub use shape_flow::{FlowEdge, FlowNode, ShapeFlow};
 pub use signature::{Parameter, Signature};
+pub use stats::{Amount, Group, Grouping, Stats, Uncounted};
 pub use syntax::{Text, WindowSize};
 
 /// The bundled dialects.

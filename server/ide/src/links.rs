@@ -30,7 +30,7 @@ impl File {
         links.take(MOST_LINKS).collect()
     }
 
-    fn link(&self, tokens: &[Token<'_>], index: usize) -> Option<SourceLink> {
+    pub(crate) fn link(&self, tokens: &[Token<'_>], index: usize) -> Option<SourceLink> {
         // `-` and `<stdin>` name no file.
         let path = tokens[index].string().filter(|path| !["", "-"].contains(path) && !path.starts_with('<'))?;
         let number = |colon: usize| {
@@ -51,7 +51,7 @@ impl File {
 }
 
 /// MLIR prints each byte outside ASCII as `\` and two hex digits.
-fn unescaped(text: &str) -> String {
+pub(crate) fn unescaped(text: &str) -> String {
     let (mut bytes, mut rest) = (Vec::new(), text);
     while let Some((plain, escape)) = rest.split_once('\\') {
         bytes.extend(plain.bytes());

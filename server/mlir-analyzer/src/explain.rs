@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use ide::File;
 
 use crate::check::Report;
-use crate::terminal;
+use crate::{compiler, terminal};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -15,6 +15,9 @@ pub struct Options {
 }
 
 pub fn run(Options { code }: &Options) -> Result<ExitCode> {
+    if code == compiler::CODE {
+        return terminal::print(&format!("{code}\n\n{}\n", compiler::EXPLANATION)).map(|()| ExitCode::SUCCESS);
+    }
     let Some(mut text) = manual::explanation(code) else {
         bail!("no diagnostic has the code `{code}`{}", manual::did_you_mean(code));
     };

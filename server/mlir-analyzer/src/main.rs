@@ -2,11 +2,14 @@
 
 mod allocator;
 mod check;
+mod compiler;
 mod config;
+mod debug;
 mod explain;
 mod files;
 mod import;
 mod lsp;
+mod process;
 mod snippet;
 mod terminal;
 mod text;
@@ -30,6 +33,14 @@ struct Arguments {
 enum Command {
     /// Checks files, and the .mlir, .ttir and .ttgir files in folders.
     Check(check::Options),
+    /// Lists the dumps of a compiler's log, with what each pass changed.
+    Passes(debug::passes::Options),
+    /// Prints one op of a file as a module of its own.
+    Extract(debug::extract::Options),
+    /// Prints the smallest module that it finds for which a test still succeeds.
+    Reduce(debug::reduce::Options),
+    /// Counts multiply-accumulates, weights and memory.
+    Stats(debug::stats::Options),
     /// Says what a diagnostic means, with an example.
     Explain(explain::Options),
     /// Works with your own dialects.
@@ -57,6 +68,10 @@ fn main() -> ExitCode {
 fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     match arguments.command {
         Some(Command::Check(options)) => check::run(&options),
+        Some(Command::Passes(options)) => debug::passes::run(&options),
+        Some(Command::Extract(options)) => debug::extract::run(&options),
+        Some(Command::Reduce(options)) => debug::reduce::run(&options),
+        Some(Command::Stats(options)) => debug::stats::run(&options),
         Some(Command::Explain(options)) => explain::run(&options),
         Some(Command::Dialect(DialectCommand::Import(options))) => import::run(&options),
         None => Ok(lsp::serve(&arguments.server)),

@@ -67,6 +67,12 @@ impl Lines {
     }
 }
 
+/// A line below a snippet.
+pub enum Footer {
+    Note(String),
+    Help(String),
+}
+
 /// With colours, which `anstream` drops where they do not belong.
 pub fn render<'a>(
     severity: Severity,
@@ -75,7 +81,7 @@ pub fn render<'a>(
     path: &'a str,
     place: &'a Place,
     links: &'a [(Place, String)],
-    helps: impl IntoIterator<Item = &'a str>,
+    footers: impl IntoIterator<Item = Footer>,
 ) -> String {
     let level = match severity {
         Severity::Error => Level::ERROR,
@@ -90,8 +96,11 @@ pub fn render<'a>(
         let annotations = own.map(|(place, kind, label)| kind.span(place.in_excerpt.clone()).label(*label));
         Snippet::source(&leader.excerpt).path(path).line_start(leader.start.line).annotations(annotations)
     });
-    let helps = helps.into_iter().map(|help| Level::HELP.message(help.replace(char::is_control, " ")));
-    let group = level.primary_title(message).id(code).elements(snippets).elements(helps);
+    let footers = footers.into_iter().map(|footer| match footer {
+        Footer::Note(text) => Level::NOTE.message(text.replace(char::is_control, " ")),
+        Footer::Help(text) => Level::HELP.message(text.replace(char::is_control, " ")),
+    });
+    let group = level.primary_title(message).id(code).elements(snippets).elements(footers);
     // The renderer counts columns in the excerpt.
     let cut = leaders.iter().filter(|leader| leader.start.column > REACH + 1);
     cut.fold(Renderer::styled().render(&[group]), |text, Place { start: Position { line, column }, .. }| {

@@ -3,5 +3,10 @@
 //! This crate knows neither LSP nor I/O, and asks `analysis` what the text means.
 
 mod carry;
+mod excerpt;
+mod extract;
+mod reduce;
 
 pub use carry::{Carried, carry, carry_and_resize, sources_of};
+pub use extract::extract;
+pub use reduce::{Judge, Verdict, reduce};

@@ -12,7 +12,6 @@ use walkdir::WalkDir;
 use crate::config::Configs;
 
 const EXTENSIONS: [&str; 3] = ["mlir", "ttir", "ttgir"];
-const BYTECODE_MAGIC: &[u8] = b"ML\xefR";
 
 pub struct Input {
     /// As it is shown.
@@ -96,6 +95,11 @@ impl Found {
 impl Input {
     /// `None` where it is past the limit.
     pub fn read(&self) -> Result<Option<String>> {
+        self.read_bytes()?.map(|bytes| self.decode(bytes)).transpose()
+    }
+
+    /// `None` where it is past the limit.
+    pub fn read_bytes(&self) -> Result<Option<Vec<u8>>> {
         if self.bytes > FILE_BYTES as u64 {
             return Ok(None);
         }
@@ -105,13 +109,15 @@ impl Input {
             Some(path) => std::fs::File::open(path).and_then(|mut file| read(&mut file)),
             None => read(&mut std::io::stdin()),
         };
-        if length.with_context(|| format!("cannot read {}", self.name))? > FILE_BYTES {
-            return Ok(None);
+        let length = length.with_context(|| format!("cannot read {}", self.name))?;
+        Ok((length <= FILE_BYTES).then_some(bytes))
+    }
+
+    pub fn decode(&self, bytes: Vec<u8>) -> Result<String> {
+        if let Some(format) = ide::binary_format(&self.name, &bytes) {
+            bail!("{} is {format}", self.name);
         }
-        if bytes.starts_with(BYTECODE_MAGIC) {
-            bail!("{} is MLIR bytecode, not text: convert it with mlir-opt", self.name);
-        }
-        String::from_utf8(bytes).map(Some).map_err(|cause| {
+        String::from_utf8(bytes).map_err(|cause| {
             let (valid, rest) = cause.as_bytes().split_at(cause.utf8_error().valid_up_to());
             let line = 1 + valid.iter().filter(|byte| **byte == b'\n').count();
             anyhow!("{} is not UTF-8 text (byte {:#04x} on line {line}): save it as UTF-8", self.name, rest[0])

@@ -2,9 +2,10 @@
 
 mod formats;
 pub mod inputs;
-mod progress;
+pub mod progress;
 mod report;
 mod rewrite;
+mod second_opinion;
 mod summary;
 
 use std::io::Write;
@@ -12,14 +13,16 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
-use ide::{Diagnostic, File};
+use ide::{BinaryFormat, Diagnostic, File};
 use rayon::prelude::*;
 
+use crate::compiler::Refusal;
 use crate::config::Configs;
 use crate::terminal;
 use formats::Format;
 use inputs::Input;
 pub use report::Report;
+use second_opinion::SecondOpinion;
 use summary::Summary;
 
 #[derive(clap::Args)]
@@ -42,6 +45,8 @@ pub struct Options {
     /// Prints what --fix would change, and changes nothing.
     #[arg(long, conflicts_with_all = ["fix", "format"])]
     diff: bool,
+    #[command(flatten)]
+    second_opinion: second_opinion::Options,
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
@@ -52,14 +57,19 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         faults.iter().for_each(|fault| anstream::eprintln!("{fault}\n"));
         return Ok(ExitCode::from(terminal::TROUBLE));
     }
+    let compiler = SecondOpinion::asked_by(&options.second_opinion)?;
     let outcomes: Vec<_> = progress::showing(found.inputs.iter().map(|input| input.bytes).sum(), |bar| {
         let check = |input: &Input| {
-            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(input, options)));
+            let outcome =
+                std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(input, options, compiler.as_ref())));
             bar.inc(input.bytes);
             outcome.unwrap_or_else(|_| Err(anyhow!("a bug in mlir-analyzer stopped the check of {}", input.name)))
         };
-        found.inputs.par_iter().map(check).collect()
+        found.inputs.par_iter().filter(|_| !compiler.iter().any(SecondOpinion::is_interrupted)).map(check).collect()
     });
+    if compiler.iter().any(SecondOpinion::is_interrupted) {
+        return Ok(ExitCode::from(crate::process::INTERRUPTED));
+    }
     let (reports, mut troubles): (Vec<_>, Vec<_>) = itertools::Itertools::partition_result(outcomes.into_iter());
     troubles.splice(0..0, found.troubles);
 
@@ -83,13 +93,35 @@ fn print(reports: &[Report], troubles: &[anyhow::Error], options: &Options) -> R
     }
 }
 
-fn check(input: &Input, options: &Options) -> Result<Report> {
-    let Some(text) = input.read()? else { return Ok(Report::of(&input.name, "", &[too_large()], &[])) };
+/// Places are those of the text that the compiler prints. Nothing is fixed.
+fn check_bytecode(input: &Input, bytes: &[u8], compiler: &SecondOpinion) -> Result<Report> {
+    let text = match compiler.text_of(input.path.as_deref(), bytes) {
+        Ok(text) => text,
+        Err(trouble) => return Ok(Report::of(&input.name, "", &[trouble.downcast::<Refusal>()?.into()], &[])),
+    };
+    let mut file = File::open_under(input.settings.clone(), &text);
+    file.finish();
+    let mut report = Report::new(&input.name, &text, &file);
+    report.entries.iter_mut().for_each(|entry| entry.fixes.clear());
+    Ok(report)
+}
+
+fn check(input: &Input, options: &Options, compiler: Option<&SecondOpinion>) -> Result<Report> {
+    let Some(bytes) = input.read_bytes()? else { return Ok(Report::of(&input.name, "", &[too_large()], &[])) };
+    let is_bytecode = ide::binary_format(&input.name, &bytes).is_some_and(BinaryFormat::is_bytecode);
+    if let Some(compiler) = compiler.filter(|_| is_bytecode) {
+        return check_bytecode(input, &bytes, compiler);
+    }
+    let text = input.decode(bytes)?;
     let mut file = File::open_under(input.settings.clone(), &text);
     file.finish();
     let fixed = if options.fix || options.diff { rewrite::fixed(&text, &mut file) } else { None };
-    let report =
-        Report { is_changed: fixed.is_some(), ..Report::new(&input.name, fixed.as_ref().unwrap_or(&text), &file) };
+    let latest = fixed.as_ref().unwrap_or(&text);
+    let mut report = Report { is_changed: fixed.is_some(), ..Report::new(&input.name, latest, &file) };
+    if let Some(compiler) = compiler {
+        let said = compiler.on_text(input.path.as_deref().filter(|_| fixed.is_none()), latest, &file)?;
+        report.add(latest, &file, &said);
+    }
     let output = match (&input.path, fixed) {
         (_, Some(fixed)) if options.diff => Some(rewrite::diff(&input.name, &text, &fixed)),
         (None, fixed) if options.fix => fixed.or(Some(text)),
