@@ -283,9 +283,27 @@ impl Analysis {
                 message.is_none_or(|end| (self.source.document.position(finding.span.window), finding.span.start) < end)
             };
             let checked = section.iter().filter_map(|window| self.progress.store.checked(window.id));
-            checked.flat_map(|checked| &checked.findings).filter(is_mlir)
+            let mut reported = rustc_hash::FxHashSet::default();
+            let is_news = move |finding: &&'a Finding| !finding.is_repeated || reported.insert(&finding.message);
+            let shared = checked.clone().flat_map(|checked| &checked.if_used_again);
+            let shared = shared.filter(|finding| self.is_used_again(finding.span));
+            checked.flat_map(|checked| &checked.findings).chain(shared).filter(is_mlir).filter(is_news)
         };
         sections.flat_map(of_section).chain(self.source.aliases.values().flat_map(|aliases| &aliases.findings))
+    }
+
+    /// Whether the value that is used here has another use.
+    fn is_used_again(&self, used: rules::Span) -> bool {
+        let Some((name, span)) = self.name_at(used.at_start()).filter(|_| self.stale_windows() == 0) else {
+            return false;
+        };
+        // The `#1` of `%0#1` tells the results of one op apart.
+        let number = |name: rules::Span| {
+            let behind = self.source.document.window(name.window).text[name.end as usize..].strip_prefix('#');
+            behind.and_then(|rest| rest.split(|c: char| !c.is_ascii_digit()).next()).unwrap_or("0")
+        };
+        let mut uses = self.mentions(name, span, None).into_iter().filter(|mention| !mention.is_definition);
+        uses.any(|other| other.span != span && number(other.span) == number(span))
     }
 
     /// It is complete only when all is checked.

@@ -125,6 +125,8 @@ pub(crate) struct Vote {
 #[derive(Debug, Default)]
 pub(crate) struct Checked {
     pub findings: Vec<Finding>,
+    /// Each stands at the use of a value, and counts only if that has another use.
+    pub if_used_again: Vec<Finding>,
     /// Sorted by key, then in the order of the text.
     pub exports: Box<[Export]>,
     /// Sorted.

@@ -121,6 +121,17 @@ pub struct DialectAttr {
     pub is_read: bool,
     /// It has an entry for each axis, so a tensor that gets another rank loses it.
     pub is_per_axis: bool,
+    pub alias: AliasName,
+}
+
+/// The `#name` by which an attribute is printed, if its dialect keeps aliases. It is no part of the attribute's value.
+#[derive(Clone, Debug, Default)]
+pub struct AliasName(pub Option<SmolStr>);
+
+impl PartialEq for AliasName {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Attr {

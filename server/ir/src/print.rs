@@ -100,8 +100,11 @@ impl Display for Attr {
             Attr::Strided { strides, offset } => {
                 write!(f, "strided<[{}], offset: {}>", strides.iter().map(size).format(", "), size(offset))
             }
-            Attr::Dialect(attr) if attr.body.is_empty() => write!(f, "#{}", attr.name),
-            Attr::Dialect(attr) => write!(f, "#{}<{}>", attr.name, attr.body),
+            Attr::Dialect(attr) => match &attr.alias.0 {
+                Some(alias) => f.write_str(alias),
+                None if attr.body.is_empty() => write!(f, "#{}", attr.name),
+                None => write!(f, "#{}<{}>", attr.name, attr.body),
+            },
             Attr::Opaque => f.write_str("..."),
         }
     }

@@ -9,5 +9,6 @@ mod registry;
 pub use aliases::{Alias, AliasValue, Aliases};
 pub use read::{Action, Context, Label, Overlay, Pieces, Read, ReadWindow, Reader, Stop, read_op, read_window};
 pub use registry::{
-    Behaviour, DialectSpec, DialectSyntax, Extensions, Fields, LoadedDialect, Registry, RuleReuse, Syntax,
+    Behaviour, DialectSpec, DialectSyntax, Extensions, Fields, LoadedDialect, Member, Members, Registry, RuleReuse,
+    Syntax,
 };

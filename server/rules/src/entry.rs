@@ -15,6 +15,8 @@ pub type RegionHook = fn(&Op<'_>, usize, &mut [Value]) -> Option<Attr>;
 pub type RunConditionOf = fn(&Op<'_>, usize) -> RunCondition;
 pub type Stretch = fn(&Op<'_>, &[ir::Size]) -> Option<ir::Sizes>;
 pub type Cast = fn(&Value, &Type) -> Option<String>;
+pub type GuestArguments = fn(&Op<'_>, &mut [Value], &mut dyn crate::Surroundings) -> Option<()>;
+pub type Explain = fn(&Attr, &Type) -> Vec<String>;
 pub type ReleaseOf = fn(&Op<'_>) -> Option<u32>;
 
 #[derive(Clone, Debug)]
@@ -61,6 +63,9 @@ pub struct DialectEntry {
     pub release_of: Option<ReleaseOf>,
     pub common_rule: Option<Rule>,
     pub cast: Option<Cast>,
+    pub guest_rule: Option<Rule>,
+    pub guest_arguments: Option<GuestArguments>,
+    pub explain: Option<Explain>,
 }
 
 impl DialectEntry {

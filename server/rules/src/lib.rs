@@ -11,6 +11,7 @@ mod verify;
 
 pub use cost::{Cost, CostHook, CostOf, MacsOf, Producers};
 pub use entry::{Cast, DialectEntry, Form, OpEntry, RegionHook, ReleaseOf, ReusedRule, Rule, RunConditionOf, Stretch};
+pub use entry::{Explain, GuestArguments};
 pub use findings::panics::{INTERNAL, catching_panics};
 pub use findings::spelling::{self, closest, did_you_mean};
 pub use findings::{ConstantChange, Constraint, Finding, Fix, Safety, Severity, codes, counted};
@@ -20,4 +21,5 @@ pub use op::surroundings::{Parent, Surroundings, SymbolInfo, SymbolLookup};
 pub use op::value::{Definition, Facts, Value, Written};
 pub use op::{Exit, NamedAttr, Op, OpState, Region, Successor};
 pub use syntax::Span;
+pub use verify::guests::{dialect_of_attr, guest_arguments, verify_guests};
 pub use verify::{Claim, Cx, Inferred, Outcome, assign_slots, broadcast_sizes, choose_form, lacking, verify};

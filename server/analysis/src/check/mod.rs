@@ -77,6 +77,7 @@ pub(crate) struct Checker<'a, 's> {
     symbols: Vec<Export>,
     imports: Vec<Key>,
     findings: Vec<Finding>,
+    if_used_again: Vec<Finding>,
     votes: Vec<Vote>,
     coverage: Coverage,
     /// Of the dialect that was asked about last.
@@ -99,6 +100,7 @@ impl<'a, 's> Checker<'a, 's> {
             symbols: Vec::new(),
             imports: Vec::new(),
             findings: Vec::new(),
+            if_used_again: Vec::new(),
             votes: Vec::new(),
             consensus: None,
             inspection: None,
@@ -179,6 +181,7 @@ impl<'a, 's> Checker<'a, 's> {
         let (findings, votes) = (std::mem::take(&mut self.findings), std::mem::take(&mut self.votes));
         Checked {
             findings,
+            if_used_again: std::mem::take(&mut self.if_used_again),
             exports: exports.into(),
             imports: self.imports.as_slice().into(),
             logs,

@@ -114,14 +114,22 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn judge(&mut self, op: &mut Op<'a>, is_spoilt: bool) -> Outcome {
-        let dialect = op.dialect.filter(|_| op.entry.is_some() && op.state == OpState::Read);
-        let Some(dialect) = dialect else { return Outcome::default() };
-        if op.entry.is_some_and(|entry| entry.forms.len() > 1) {
+        if op.state != OpState::Read {
+            return Outcome::default();
+        }
+        let dialect = op.dialect.filter(|_| op.entry.is_some());
+        if let Some(dialect) = dialect.filter(|_| op.entry.is_some_and(|entry| entry.forms.len() > 1)) {
             let release = dialect.release_of.and_then(|_| op.release.or_else(|| Some(self.consensus(dialect)?.0)));
             choose_form(op, release);
         }
         let explain = self.inspection.is_some();
-        let mut outcome = catching_panics(op.span, || verify(op, dialect, self, explain))
+        let span = op.span;
+        let check = || {
+            let mut outcome = dialect.map_or_else(Outcome::default, |dialect| verify(op, dialect, self, explain));
+            rules::verify_guests(op, self, &mut outcome);
+            outcome
+        };
+        let mut outcome = catching_panics(span, check)
             .unwrap_or_else(|finding| Outcome { findings: vec![*finding], ..Outcome::default() });
         if is_spoilt || !outcome.findings.is_empty() {
             outcome.learned.clear();
@@ -154,6 +162,10 @@ impl<'a> Checker<'a, '_> {
                 // The verifiers of its users still look into a constant.
                 adopt(result, &Inferred { constant: inferred.constant.clone(), ..Inferred::default() });
             }
+            inferred.note.iter().for_each(|note| result.set_note(note.clone()));
+        }
+        if is_sound {
+            self.if_used_again.append(&mut outcome.if_used_again);
         }
         pass_on_loop_depth(&mut op);
         if outcome.skips_successor {

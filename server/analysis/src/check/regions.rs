@@ -127,12 +127,17 @@ impl<'a> Checker<'a, '_> {
         } else {
             op.has_trait(Trait::HasDefaultDialect)
         };
+        if !is_opaque {
+            rules::guest_arguments(op, &mut args, self);
+        }
+        let is_isolated =
+            op.has_trait(Trait::IsIsolatedFromAbove) || index.is_some_and(|at| op.regions[at].is_isolated);
         let parent = Parent {
             name: op.name.into(),
             note: hook.and_then(|(hook, index)| hook(op, index, &mut args)),
             is_opaque,
             has_default_dialect,
-            is_isolated: op.has_trait(Trait::IsIsolatedFromAbove) || self.frames.len() >= limits::REGION_DEPTH,
+            is_isolated: is_isolated || self.frames.len() >= limits::REGION_DEPTH,
             is_symbol_table: op.has_trait(Trait::SymbolTable),
             is_graph: is_opaque || op.has_trait(Trait::HasOnlyGraphRegion) || op.has_trait(Trait::RegionKindInterface),
             // A bare `yield` is read as the rest of the op before it.

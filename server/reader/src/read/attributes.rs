@@ -162,7 +162,7 @@ impl<'a> Reader<'a> {
         let value = if name.starts_with('!') {
             self.plain_type().map(AliasValue::Type)
         } else {
-            self.attr().map(AliasValue::Attr)
+            self.attr().map(|attr| AliasValue::Attr(self.aliased(attr, name)))
         };
         let value =
             value.and_then(|value| if self.at_end() { Ok(value) } else { self.expected("the end of the alias") });

@@ -114,6 +114,16 @@ impl<'a> Reader<'a> {
         self.ignored_type(given).map(|()| attr)
     }
 
+    /// The value of an alias, which is printed by that name if its dialect says so.
+    pub(super) fn aliased(&self, mut attr: Attr, alias: &str) -> Attr {
+        if let Attr::Dialect(own) = &mut attr
+            && self.context.registry.dialect_of(&own.name).is_some_and(|dialect| dialect.syntax.keeps_aliases)
+        {
+            std::sync::Arc::make_mut(own).alias.0 = Some(alias.into());
+        }
+        attr
+    }
+
     /// The `<...>` of the dialect attribute with this name.
     pub fn dialect_attr_body(&mut self, name: &str) -> Read<Attr> {
         if self.at("<") { self.structured_attr(name, true) } else { self.expected("`<`") }
@@ -123,7 +133,8 @@ impl<'a> Reader<'a> {
         let (start, dialect) = (self.here(), self.context.registry.dialect_of(name));
         let (body, read) = self.body(has_body, |reader| {
             let declared = dialect.and_then(|dialect| dialect.syntax.attributes.get(name));
-            match dialect.and_then(|dialect| dialect.syntax.attribute_syntaxes.get(name)) {
+            let owner = dialect.or_else(|| reader.context.registry.dialect(name));
+            match owner.and_then(|dialect| dialect.syntax.attribute_syntaxes.get(name)) {
                 Some(read) => Ok((read(reader)?, true)),
                 None if declared.is_some_and(|def| def.elements.is_some() || !def.has_parameters && !has_body) => {
                     let at_body = reader.cursor;
@@ -139,7 +150,9 @@ impl<'a> Reader<'a> {
         })?;
         let (Fields { values: fields, is_per_axis }, is_read) = read.unwrap_or_default();
         let body = body.unwrap_or("").into();
-        let attr = Attr::Dialect(DialectAttr { name: name.into(), body, fields, is_read, is_per_axis }.into());
+        let attr = Attr::Dialect(
+            DialectAttr { name: name.into(), body, fields, is_read, is_per_axis, ..Default::default() }.into(),
+        );
         let find = dialect.and_then(|dialect| dialect.syntax.attribute_fault).filter(|_| has_body);
         if let Some((constraint, message)) = find.and_then(|find| find(&attr)) {
             self.complain(constraint, self.since(start), message);

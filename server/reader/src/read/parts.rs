@@ -172,6 +172,13 @@ impl<'a> Reader<'a> {
         self.region_in(self.op.regions.len().min(last), args)
     }
 
+    /// As [`Reader::region`], for one that sees no values from outside, though the op's other regions do.
+    pub fn isolated_region(&mut self, args: Vec<Value>) -> Read<()> {
+        self.region(args)?;
+        self.op.regions.last_mut().into_iter().for_each(|region| region.is_isolated = true);
+        Ok(())
+    }
+
     /// As [`Reader::region`], for the region at this place in the op's definition.
     pub fn region_in(&mut self, slot: usize, args: Vec<Value>) -> Read<()> {
         let mut region = Region { slot: slot as u16, args, span: self.next_span(), ..Region::default() };

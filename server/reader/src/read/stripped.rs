@@ -35,6 +35,8 @@ impl Reader<'_> {
             None => self.by_format(def)?,
         };
         let body = if self.here() == start { "" } else { self.text_since(start) }.into();
-        Ok(Attr::Dialect(DialectAttr { name: name.into(), body, fields, is_read: true, is_per_axis: false }.into()))
+        Ok(Attr::Dialect(
+            DialectAttr { name: name.into(), body, fields, is_read: true, ..DialectAttr::default() }.into(),
+        ))
     }
 }

@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod extensions;
+mod guests;
 mod misspelt;
 mod opaque_types;
 mod syntax;
@@ -18,7 +19,7 @@ use smol_str::{SmolStr, format_smolstr};
 
 pub use behaviour::Behaviour;
 pub use extensions::{Extensions, RuleReuse};
-pub use syntax::{DialectSyntax, Fields, Syntax};
+pub use syntax::{DialectSyntax, Fields, Member, Members, Syntax};
 
 /// A bundled dialect.
 #[derive(Clone, Copy)]
@@ -58,6 +59,13 @@ impl LoadedDialect {
             }
         }
         LoadedDialect { entry, syntax }
+    }
+
+    fn bundled(spec: &DialectSpec) -> LoadedDialect {
+        let tables = spec.tables.iter().map(|table| Dialect::from_json(table).expect("bundled tables are valid"));
+        let mut dialect = LoadedDialect::new(tables);
+        dialect.entry.is_bundled = true;
+        dialect.installed(spec)
     }
 
     fn installed(self, spec: &DialectSpec) -> LoadedDialect {
@@ -118,12 +126,7 @@ impl Registry {
             Known::Bundled(spec, entry) => (spec, entry),
             Known::Own(entry) => return Some(entry),
         };
-        Some(entry.get_or_init(|| {
-            let tables = spec.tables.iter().map(|table| Dialect::from_json(table).expect("bundled tables are valid"));
-            let mut dialect = LoadedDialect::new(tables);
-            dialect.entry.is_bundled = true;
-            dialect.installed(spec)
-        }))
+        Some(entry.get_or_init(|| LoadedDialect::bundled(spec)))
     }
 
     /// The dialect of an op's full name.

@@ -16,6 +16,16 @@ pub type TypeSyntax = fn(&mut Reader<'_>) -> Read<Structure>;
 pub type AttributeSyntax = fn(&mut Reader<'_>) -> Read<Fields>;
 pub type Fault<T> = fn(&T) -> Option<(Constraint, String)>;
 
+pub type Members = fn(&[&str]) -> Vec<Member>;
+
+/// A quoted name that a symbol defines, as a mesh does its axes. Numbers index the tokens of a statement.
+pub struct Member {
+    pub token: usize,
+    /// The name of the symbol.
+    pub owner: usize,
+    pub is_definition: bool,
+}
+
 /// The parameters of a dialect's attribute.
 #[derive(Default)]
 pub struct Fields {
@@ -42,6 +52,8 @@ pub struct DialectSyntax {
     pub(crate) attribute_syntaxes: FxHashMap<SmolStr, AttributeSyntax>,
     pub(crate) attribute_fault: Option<Fault<Attr>>,
     pub(crate) type_fault: Option<Fault<Type>>,
+    pub(crate) keeps_aliases: bool,
+    pub members: Option<Members>,
 }
 
 impl DialectSyntax {

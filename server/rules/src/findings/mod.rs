@@ -61,6 +61,8 @@ pub struct Finding {
     pub clashing: Vec<(Span, Measure)>,
     /// The preferred one first.
     pub fixes: Vec<Fix>,
+    /// One slip gives it at many ops, so only the first with its message in a section counts.
+    pub is_repeated: bool,
 }
 
 impl Finding {
@@ -75,6 +77,7 @@ impl Finding {
             links: Vec::new(),
             clashing: Vec::new(),
             fixes: Vec::new(),
+            is_repeated: false,
         }
     }
 

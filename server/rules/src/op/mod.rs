@@ -69,6 +69,8 @@ pub struct Region {
     pub piece: Option<u32>,
     /// How many calls deep its facts were gathered.
     pub call_depth: u8,
+    /// It sees no values from outside, whatever the op's traits say.
+    pub is_isolated: bool,
 }
 
 impl Region {

@@ -37,6 +37,8 @@ pub struct Facts {
     pub refined: Option<Type>,
     /// What a list or a tuple is made of. They have no spans: ask [`Value::members`].
     pub members: Option<Arc<[Value]>>,
+    /// See [`Value::note`].
+    pub note: Option<Attr>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -128,6 +130,15 @@ impl Value {
         self.facts.as_ref()?.constant.as_ref()
     }
 
+    /// What an attribute of its op or function says of it, such as how it is sharded.
+    pub fn note(&self) -> Option<&Attr> {
+        self.facts.as_ref()?.note.as_ref()
+    }
+
+    pub fn set_note(&mut self, note: Attr) {
+        Arc::make_mut(self.facts.get_or_insert_default()).note = Some(note);
+    }
+
     /// The op whose result it is: empty for a block argument, `None` where its definition is not known.
     pub fn producer(&self) -> Option<&str> {
         self.definition.as_ref().map(|definition| definition.producer.as_str())
@@ -208,8 +219,12 @@ impl Value {
     }
 
     pub fn forget_inference(&mut self) {
-        let kept =
-            |facts: &Facts| Facts { constant: facts.constant.clone(), varies_at: facts.varies_at, ..Facts::default() };
+        let kept = |facts: &Facts| Facts {
+            constant: facts.constant.clone(),
+            varies_at: facts.varies_at,
+            note: facts.note.clone(),
+            ..Facts::default()
+        };
         self.facts = self.facts.as_deref().map(kept).filter(|facts| *facts != Facts::default()).map(Arc::new);
         if let Some(definition) = &mut self.definition {
             definition.is_declared_only = true;

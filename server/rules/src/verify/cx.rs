@@ -38,6 +38,11 @@ impl<'a> Cx<'a> {
         (depth..u16::MAX).map_while(|depth| self.surroundings.parent_at(depth))
     }
 
+    /// Demands that no other op use an operand. That shows only once the whole file is checked.
+    pub fn require_sole_use(&mut self, constraint: Constraint, operand: &Value, message: String) {
+        self.outcome.if_used_again.push(Finding::new(constraint, operand.span, message));
+    }
+
     /// Looks for `@name` in the nearest symbol table.
     pub fn symbol(&mut self, name: &str) -> SymbolLookup {
         self.surroundings.symbol(name)

@@ -3,6 +3,7 @@
 mod admitted;
 mod broadcast;
 mod cx;
+pub mod guests;
 mod results;
 mod reuse;
 mod structure;
@@ -35,6 +36,8 @@ pub struct Outcome {
     pub wants_declared_pass: bool,
     /// The latest two sizes that had to agree and cannot.
     pub clash: Option<[Dim; 2]>,
+    /// Each stands at the use of a value, and counts only if that has another use.
+    pub if_used_again: Vec<Finding>,
 }
 
 /// Rules run on all that is inferred. Where that shows a fault, they run again on the declared types, which are all

@@ -74,6 +74,7 @@ pub struct Inferred {
     pub only_declared: Vec<(usize, Dim)>,
     pub comparison: Option<Arc<Comparison>>,
     pub members: Option<Arc<[Value]>>,
+    pub note: Option<Attr>,
 }
 
 impl Inferred {
@@ -173,6 +174,13 @@ impl Cx<'_> {
         let placeless = |Value { name, number, ty, facts, .. }| Value { name, number, ty, facts, ..Value::default() };
         if let Some(inferred) = self.inferred(result) {
             inferred.members = Some(members.into_iter().map(placeless).collect());
+        }
+    }
+
+    /// Leaves a [`Value::note`] on the nth result, which stays even if the op is at fault.
+    pub fn result_note(&mut self, result: usize, note: Attr) {
+        if let Some(inferred) = self.inferred(result) {
+            inferred.note = Some(note);
         }
     }
 

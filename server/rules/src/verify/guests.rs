@@ -1,0 +1,54 @@
+//! Lets a dialect check any op that carries its attributes, or values with its encodings.
+
+use ir::Attr;
+use smallvec::SmallVec;
+
+use super::{Cx, Outcome};
+use crate::{DialectEntry, Inferred, Op, Severity, Surroundings, Value};
+
+/// The dialect of an attribute, by its name.
+pub fn dialect_of_attr(attr: &Attr) -> Option<&str> {
+    let Attr::Dialect(own) = attr else { return None };
+    own.name.split('.').next()
+}
+
+/// The hooks of the op's own dialect, and of those whose attributes it carries. Reading these has loaded them.
+fn hooks<T>(op: &Op<'_>, around: &dyn Surroundings, hook: fn(&DialectEntry) -> Option<T>) -> SmallVec<[T; 1]> {
+    let mut guests = SmallVec::<[&str; 2]>::new();
+    let of_signature = ["arg_attrs", "res_attrs"].into_iter().filter(|_| op.signature_spans.is_some());
+    let dictionaries = of_signature.filter_map(|name| op.attr(name)?.as_array()).flatten();
+    let entries =
+        dictionaries.filter_map(|own| if let Attr::Dictionary(entries) = own { Some(&**entries) } else { None });
+    let encodings = op.operands.iter().chain(&op.results).filter_map(|value| value.ty.shaped()?.encoding.as_ref());
+    let attrs = op.attrs.iter().map(|attr| &attr.value).chain(entries.flatten().map(|(_, value)| value));
+    for name in attrs.chain(encodings).filter_map(dialect_of_attr) {
+        if !guests.contains(&name) && op.dialect.is_none_or(|own| own.name != name) {
+            guests.push(name);
+        }
+    }
+    let others = guests.into_iter().filter_map(|name| around.dialect(name));
+    others.filter_map(hook).chain(op.dialect.and_then(hook)).collect()
+}
+
+/// Adds to the outcome of an op's own rules. Where those find an error, only notes are added.
+pub fn verify_guests(op: &Op<'_>, surroundings: &mut dyn Surroundings, outcome: &mut Outcome) {
+    for rule in hooks(op, surroundings, |dialect| dialect.guest_rule) {
+        let mut cx = Cx::new(op, surroundings, true);
+        rule(op, &mut cx);
+        let Outcome { findings, inferred, .. } = cx.outcome;
+        if outcome.findings.iter().all(|finding| finding.severity < Severity::Error) {
+            outcome.findings.extend(findings);
+        }
+        for (index, note) in inferred.into_iter().enumerate().filter_map(|(index, own)| Some((index, own.note?))) {
+            outcome.inferred.resize_with(op.results.len(), Inferred::default);
+            outcome.inferred[index].note.get_or_insert(note);
+        }
+    }
+}
+
+/// Lets the same dialects add facts to the arguments of one of the op's regions.
+pub fn guest_arguments(op: &Op<'_>, arguments: &mut [Value], surroundings: &mut dyn Surroundings) {
+    for hook in hooks(op, surroundings, |dialect| dialect.guest_arguments) {
+        hook(op, arguments, surroundings);
+    }
+}
