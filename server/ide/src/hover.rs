@@ -1,13 +1,13 @@
 use std::ops::Range;
 
-use ir::{Dim, Type};
+use ir::{Attr, Dim, Type};
 use itertools::Itertools;
 use ods::{AttrDef, Docs, OpDef};
 use reader::AliasValue;
 use rules::{Op, Span, Value, counted};
 
 use crate::inference::{Known, MOST_VALUES_SHOWN};
-use crate::markdown::{code, inert, mlir_block, plain};
+use crate::markdown::{code, inert, mlir_block, plain, shortened};
 use crate::{File, upstream};
 use analysis::Stmt;
 use analysis::{Name, NameKind};
@@ -19,6 +19,7 @@ pub struct Hover {
 }
 
 const MOST_LINES_SHOWN: usize = 64;
+const LONGEST_TEXT: usize = 80;
 
 impl File {
     pub fn hover(&self, offset: usize) -> Option<Hover> {
@@ -181,7 +182,11 @@ fn contents(known: &Known<'_>) -> Option<String> {
     match value.splat().filter(|_| is_long) {
         Some(each) => Some(format!("{each} throughout")),
         None if value.facts.as_ref()?.ints.is_some() => known.ints(),
-        None => known.listed(value.constant()?.scalars()?.iter().map(ToString::to_string).collect()),
+        None => match value.constant()? {
+            text @ Attr::String(_) => Some(shortened(&text.to_string(), LONGEST_TEXT)),
+            Attr::Int(truth, ty) if ty.is_int(1) && value.ty.is_foreign() => Some((*truth != 0).to_string()),
+            constant => known.listed(constant.scalars()?.iter().map(ToString::to_string).collect()),
+        },
     }
 }
 
@@ -189,7 +194,10 @@ fn operands(op: &Op<'_>) -> String {
     let line = |operand: &Value| {
         let role = op.operand_name(operand).map_or_else(String::new, |name| format!("{} = ", code(name)));
         let ty = operand.best_type();
-        format!("\n- {role}{}", code(if ty.is_unknown() { operand.to_string() } else { format!("{operand}: {ty}") }))
+        let typed = code(if ty.is_unknown() { operand.to_string() } else { format!("{operand}: {ty}") });
+        // A dialect that passes its options as operands is read by their values.
+        let value = ty.is_foreign().then(|| contents(&operand.into())).flatten();
+        format!("\n- {role}{typed}{}", value.map_or_else(String::new, |value| format!(", which is {}", code(value))))
     };
     code(op.name) + &op.operands.iter().take(MOST_LINES_SHOWN).map(line).join("")
 }

@@ -3,7 +3,7 @@ use reader::Behaviour;
 use rules::{Constraint, Cx, Op, Value};
 
 use super::attributes::positive;
-use super::operands::{given, image_result, keeps_element, named, require_scalar};
+use super::operands::{given, image_result, is_for_onnx_mlir, keeps_element, named, require_scalar};
 use super::sliding::{Sliding, list};
 use super::{ATTRIBUTE, CHANNELS, ELEMENT_TYPES, OPERAND_SHAPE, RESULT_ELEMENT, RESULT_SHAPE, UNSUPPORTED, WINDOW};
 use crate::shared::operands::{ANY_RANK, either, rank_within, require_named_size, require_shape, require_size, sizes};
@@ -137,7 +137,7 @@ fn transposed(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let rank = conv.spatial.len();
     if op.written("output_shape").is_some() {
         let is_dynamic = input.ty.sizes().is_some_and(|sizes| sizes.iter().skip(2).any(Option::is_none));
-        cx.require(UNSUPPORTED, !(is_dynamic && conv.is_verified), input.at(), || {
+        cx.require(UNSUPPORTED, !(is_dynamic && conv.is_verified && is_for_onnx_mlir(op)), input.at(), || {
             format!("with `output_shape`, onnx-mlir needs the spatial sizes of {input} to be static")
         })?;
         let sizes = list(op, cx, WINDOW.error_if(conv.is_verified), "output_shape", rank, 1)?;

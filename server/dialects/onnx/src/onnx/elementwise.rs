@@ -6,7 +6,8 @@ use rules::{Comparison, Cx, Fix, Op, Safety, Value};
 
 use super::attributes::{int_within, one_of};
 use super::operands::{
-    given, keeps_element, keeps_shape, named, once_ranked, optional_result, require_scalar, require_stretches,
+    given, is_for_onnx_mlir, keeps_element, keeps_shape, named, once_ranked, optional_result, require_scalar,
+    require_stretches,
 };
 use super::{ATTRIBUTE, AXIS, BROADCAST, ELEMENT_TYPES, OPERAND_SHAPE, RESULT_ELEMENT, RESULT_SHAPE, UNSUPPORTED};
 use crate::shared::axes::wrapped_axis;
@@ -170,7 +171,7 @@ fn modulo(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let wanted = i64::from(element.is_float());
     cx.require(
         if wanted == 1 { ATTRIBUTE } else { UNSUPPORTED },
-        op.int("fmod")? == wanted,
+        op.int("fmod")? == wanted || !is_for_onnx_mlir(op),
         op.attr_span("fmod"),
         || format!("onnx-mlir needs `fmod` to be {wanted} for {element}"),
     )?;
@@ -215,7 +216,7 @@ fn gelu(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn classify(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let detects = op.name == "onnx.IsNaN" || op.flag("detect_negative") || op.flag("detect_positive");
-    cx.require(once_ranked(op, UNSUPPORTED), detects, op.attr_span("detect_positive"), || {
+    cx.require(once_ranked(op, UNSUPPORTED), detects || !is_for_onnx_mlir(op), op.attr_span("detect_positive"), || {
         "onnx-mlir needs `detect_negative` or `detect_positive` to be 1".to_owned()
     });
     cx.result_element(RESULT_ELEMENT, 0, &Type::int(1));

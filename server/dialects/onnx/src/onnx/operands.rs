@@ -11,6 +11,11 @@ pub fn given<'o>(op: &'o Op<'_>, name: &str) -> Option<&'o Value> {
     op.operand(name).filter(|value| !value.ty.is_none())
 }
 
+/// Whether the op is headed for onnx-mlir, so that the limits of that apply. One that another dialect stands for is not.
+pub fn is_for_onnx_mlir(op: &Op<'_>) -> bool {
+    op.dialect.is_some()
+}
+
 /// Most verifiers wait until every operand is ranked.
 pub fn once_ranked(op: &Op<'_>, constraint: Constraint) -> Constraint {
     constraint.error_if(op.operands.iter().all(|value| value.rank().is_some()))

@@ -4,7 +4,7 @@ use reader::Behaviour;
 use rules::{Cx, Fix, Op, Safety, Value, counted};
 
 use super::attributes::{Axes, advise_mode};
-use super::operands::{channels_first, given, keeps_element, require_scalar};
+use super::operands::{channels_first, given, is_for_onnx_mlir, keeps_element, require_scalar};
 use super::{ELEMENT_TYPES, OPERAND_SHAPE, OPERAND_VALUE, RESULT_SHAPE, UNSUPPORTED};
 use crate::shared::operands::{named_shape, naturals, require_shape, unknown_sizes};
 use crate::shared::window::padded;
@@ -18,7 +18,7 @@ fn pad(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (input, operand, filler) = (op.operand("data")?, op.operand("pads"), given(op, "constant_value"));
     let is_latest = op.name == "onnx.Pad";
     cx.same_element(ELEMENT_TYPES.error_if(is_latest), [input].into_iter().chain(filler));
-    if let Some(axes) = given(op, "axes").filter(|_| is_latest) {
+    if let Some(axes) = given(op, "axes").filter(|_| is_latest && is_for_onnx_mlir(op)) {
         cx.report(UNSUPPORTED, axes.span, "onnx-mlir does not take `axes` here: give pads for every axis");
     }
     keeps_element(op, cx, [input]);

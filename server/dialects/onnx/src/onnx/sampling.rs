@@ -5,7 +5,7 @@ use reader::Behaviour;
 use rules::{Cx, Op, Value};
 
 use super::attributes::{Axes, advise_mode, int_within, one_of};
-use super::operands::{channels_first, given, image_result, keeps_element, named, once_ranked};
+use super::operands::{channels_first, given, image_result, is_for_onnx_mlir, keeps_element, named, once_ranked};
 use super::sliding::list;
 use super::{ATTRIBUTE, OPERAND_SHAPE, OPERAND_VALUE, OPTIONAL, RESULT_SHAPE, UNSUPPORTED};
 use crate::shared::operands::{
@@ -122,7 +122,8 @@ fn grid_sample(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     rank_within(cx, OPERAND_SHAPE.warning(), ranked, 3..=ANY_RANK)?;
     let batch = require_size(cx, constraint, grid, 0, &input.dim(0).named("batch"))?;
     let [own, other] = [input, grid].map(|value| value.ty.sizes().and_then(|sizes| sizes.first().copied()));
-    cx.require(UNSUPPORTED, !is_latest || own.zip(other).is_none_or(|(own, other)| own == other), grid.at(), || {
+    let is_limited = is_latest && is_for_onnx_mlir(op);
+    cx.require(UNSUPPORTED, !is_limited || own.zip(other).is_none_or(|(own, other)| own == other), grid.at(), || {
         format!("onnx-mlir needs the batch sizes of {input} and {grid} to be both static or both `?`")
     })?;
     require_size(cx, constraint, grid, rank - 1, &Dim::from(rank as i64 - 2).named("spatial axes"))?;

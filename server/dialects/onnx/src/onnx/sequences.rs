@@ -7,7 +7,7 @@ use rules::{Constraint, Cx, Fix, Op, Safety, Value};
 
 use super::attributes::{axis, data_type, int_within};
 use super::control_flow::common;
-use super::operands::{given, optional_result, require_scalar, scalar_result};
+use super::operands::{given, is_for_onnx_mlir, optional_result, require_scalar, scalar_result};
 use super::{ATTRIBUTE, AXIS, ELEMENT_TYPES, OPERAND_SHAPE, OPTIONAL, RESULT_ELEMENT, RESULT_SHAPE, SPLIT_SIZES};
 use crate::shared::axes::require_parts;
 use crate::shared::operands::rank_within;
@@ -182,7 +182,7 @@ fn optional(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn require_optional(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let input = op.operand("input").filter(|input| !input.ty.is_unknown())?;
-    cx.require(super::UNSUPPORTED, input.ty.is_named("onnx.Opt"), input.at(), || {
+    cx.require(super::UNSUPPORTED, input.ty.is_named("onnx.Opt") || !is_for_onnx_mlir(op), input.at(), || {
         format!("onnx-mlir needs {input} to be an `!onnx.Opt`, not {}", input.ty)
     })
 }

@@ -47,6 +47,8 @@ pub const REAL_NUMBERS: Domain = Domain {
     description: "an integer or float dtype",
     admits: |dtype| matches!(kind(dtype), Some(Kind::Integer | Kind::Float)),
 };
+pub const COMPLEX_PARTS: Domain =
+    Domain { description: "the dtype f16, f32 or f64", admits: |own| own.is_float() && !complex(own).is_unknown() };
 pub const LONGS: Domain = Domain { description: "the dtype si64", admits: |dtype| *dtype == long() };
 pub const INDICES: Domain =
     Domain { description: "the dtype si64 or si32", admits: |dtype| [long(), named("si32")].contains(dtype) };

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use ir::{Attr, Container, Elements, Signedness, Structure, Type, TypeKind};
-use ods::{Arity, OpDef, ValueDef};
+use ods::{Arity, ValueDef};
 use onnx_dialects::onnx;
 use reader::Registry;
 use rules::{Cost, Cx, NamedAttr, Op, OpEntry, Producers, Value};
@@ -50,7 +50,7 @@ fn translated<'a>(op: &Op<'a>, entry: &'static OpEntry) -> Option<Op<'a>> {
     let lacks_attribute = form.def.attributes.iter().any(|attribute| !attribute.optional && !is_given(&attribute.name));
     // Later versions turned attributes into operands.
     let has_older_attribute = form.def.operands.iter().any(|operand| is_given(&operand.name));
-    if lacks_attribute || has_older_attribute || !has_kinds(&attrs, &form.def) {
+    if lacks_attribute || has_older_attribute {
         return None;
     }
     let mut regions = op.regions.clone();
@@ -72,14 +72,6 @@ fn translated<'a>(op: &Op<'a>, entry: &'static OpEntry) -> Option<Op<'a>> {
         attrs,
         regions,
         ..Op::default()
-    })
-}
-
-/// Whether each list is a list, and each other attribute is none. Rules count on that.
-fn has_kinds(attrs: &[NamedAttr], def: &OpDef) -> bool {
-    attrs.iter().all(|attr| {
-        let is_list = |own: &ods::AttrDef| own.predicate.holds(ods::Subject::Attr(&Attr::Array([].into())));
-        def.attribute(&attr.name).and_then(is_list) != Some(attr.value.as_array().is_none())
     })
 }
 

@@ -18,6 +18,16 @@ pub type Rule = fn(&mut Call<'_, '_>) -> Option<()>;
 /// The names of some ops, separated by spaces and without `torch.aten.`, and their rule.
 pub type Family = (&'static str, Rule);
 
+/// Where that goes which a rule computes.
+#[derive(Clone, Copy)]
+pub enum Outcome<'c> {
+    Results,
+    /// Into the tensor that an in-place op writes to.
+    Overwrites(&'c Value),
+    /// Nowhere: a backward op runs the rule of its forward op, whose result has this gradient.
+    HasGradient(&'c Value),
+}
+
 pub struct Call<'c, 'a> {
     pub op: &'c Op<'c>,
     pub cx: &'c mut Cx<'a>,
@@ -25,8 +35,7 @@ pub struct Call<'c, 'a> {
     pub name: &'static str,
     /// The names of the arguments, where the op's definition does not have them.
     pub parameters: Option<&'static str>,
-    /// The tensor that an in-place op writes to.
-    pub overwritten: Option<&'c Value>,
+    pub outcome: Outcome<'c>,
     /// torch-mlir's verifier makes the checks that follow, so a fault is an error.
     pub is_verified: bool,
 }
@@ -64,9 +73,10 @@ impl<'c> Call<'c, '_> {
         self.op.operands.iter().filter(|value| value.ty.shaped().is_some()).collect()
     }
 
-    /// The first argument.
+    /// The first argument, as the forward op has them.
     pub fn input(&self) -> Option<&'c Value> {
-        self.op.operands.first().filter(|value| value.ty.shaped().is_some())
+        let is_backward = matches!(self.outcome, Outcome::HasGradient(_));
+        self.op.operands.get(usize::from(is_backward)).filter(|value| value.ty.shaped().is_some())
     }
 
     /// The members of a list of tensors.
@@ -257,7 +267,10 @@ impl<'c> Call<'c, '_> {
 
     /// Demands one dtype of tensors that PyTorch does not promote, and returns it. Quantized ones have their own rules.
     pub fn same_dtype(&mut self, values: &[&Value]) -> Option<Type> {
-        if values.iter().any(|value| value.element().is_foreign()) {
+        // torch-mlir sums products of bytes in 32 bits.
+        let is_summed_wide = self.op.result().is_some_and(|result| *result.ty.element() == dtype::named("si32"));
+        let is_quantized = |own: &Type| own.is_foreign() || is_summed_wide && own.int_width() == Some(8);
+        if values.iter().any(|value| is_quantized(value.element())) {
             return Some(Type::UNKNOWN);
         }
         let mut known = values.iter().filter(|value| !value.element().is_unknown());
@@ -273,6 +286,8 @@ impl<'c> Call<'c, '_> {
     /// The argument `dtype`, or `default` where that is `none`.
     pub fn dtype_or(&self, default: &Type) -> Type {
         match self.arg("dtype") {
+            // torch-mlir's importer of FX graphs gives these two numbers to complex dtypes of half the width.
+            Some(given) if matches!(integer(given).value(), Some(9 | 10)) => Type::UNKNOWN,
             Some(given) => integer(given).value().map(dtype::numbered).unwrap_or_default(),
             None => default.clone(),
         }
@@ -282,7 +297,7 @@ impl<'c> Call<'c, '_> {
     pub fn default_float(&self) -> Type {
         let declared = self.op.result().map(|result| result.ty.element());
         let is_default = |dtype: &&Type| dtype.float().is_some_and(|float| float.width >= 16);
-        let of_result = declared.filter(is_default).filter(|_| self.overwritten.is_none());
+        let of_result = declared.filter(is_default).filter(|_| matches!(self.outcome, Outcome::Results));
         of_result.cloned().unwrap_or_else(|| dtype::named("f32"))
     }
 

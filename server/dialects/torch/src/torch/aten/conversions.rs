@@ -19,7 +19,7 @@ pub const FAMILIES: &[Family] = &[
         |c| c.like_input().map(drop),
     ),
     ("uniform exponential normal_functional", |c| {
-        let input = c.like_input()?;
+        let input = c.like_input().filter(|input| !input.element_count().is(0))?;
         c.require_dtype(input, INEXACT)
     }),
     ("fill.Tensor", |c| {
@@ -60,8 +60,11 @@ pub const FAMILIES: &[Family] = &[
         convert(c, &dtype::real(c.input()?.element()))
     }),
     ("dropout feature_dropout alpha_dropout feature_alpha_dropout", |c| {
-        c.like_input()?;
-        probability(c)
+        let input = c.like_input()?;
+        probability(c)?;
+        let scales =
+            c.flag("train")? && c.scalar("p").is_some_and(|p| p > 0.0 && p < 1.0) && input.element_count().differs(0);
+        if scales { c.require_dtype(input, INEXACT) } else { Some(()) }
     }),
     ("native_dropout", |c| {
         let input = with_mask(c)?;

@@ -39,9 +39,15 @@ enum Direction {
 }
 
 fn convolution(c: &mut Call<'_, '_>) -> Option<()> {
-    let (input, weight) = (c.input()?, c.tensor("weight")?);
-    let dtype = c.same_dtype(&c.all_tensors())?;
+    // The other ops convert a bias on some devices.
+    let checks_bias = matches!(c.name, "conv1d" | "conv2d" | "conv3d");
+    let dtype = c.same_dtype(&c.tensors(&["input", "weight", "bias"][..2 + usize::from(checks_bias)]))?;
     c.dtype(&dtype);
+    convolved(c)
+}
+
+pub fn convolved(c: &mut Call<'_, '_>) -> Option<()> {
+    let (input, weight) = (c.input()?, c.tensor("weight")?);
     let spatial = c.spatial_rank().or_else(|| weight.rank().or(input.rank()).map(|rank| rank.max(3) - 2))?;
     c.rank_within(weight, spatial + 2..=spatial + 2)?;
     // Only the ops that name their rank take an input without a batch.
@@ -53,6 +59,7 @@ fn convolution(c: &mut Call<'_, '_>) -> Option<()> {
     leading.push(filters(c, &channels, weight, direction)?);
     let kernel: Shape = (2..spatial + 2).map(|axis| weight.dim(axis)).collect();
     let strides = per_axis(c, "stride", spatial, 1)?;
+    c.all_at_least("output_padding", 0);
     let output = match (c.arg("padding")?.ty.is_named("torch.str"), direction) {
         (true, _) => padded_by_name(c, &sizes, &kernel, &strides)?,
         (false, Direction::Forward) => {

@@ -63,6 +63,7 @@ pub const FAMILIES: &[Family] = &[
     }),
     ("one_hot", |c| {
         let (input, classes) = (c.input()?, c.at_least("num_classes", -1)?);
+        c.require(ARGUMENT, !classes.is(0), "num_classes", || "`num_classes` cannot be 0".to_owned())?;
         c.dtype(&dtype::long());
         c.require_dtype(input, LONGS)?;
         c.shape(&[&named_shape(input)?[..], &[if classes.at_least(0) { classes } else { Dim::UNKNOWN }]].concat())

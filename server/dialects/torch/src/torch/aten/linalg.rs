@@ -48,6 +48,7 @@ pub const FAMILIES: &[Family] = &[
     ("cosine_similarity", |c| {
         let tensors = c.all_tensors();
         c.dtype(&c.promoted(&tensors));
+        tensors.iter().try_for_each(|tensor| c.require_dtype(tensor, dtype::REALS))?;
         let shape = c.broadcast(&tensors)?;
         let axis = c.dim("dim", shape.len())?;
         c.shape(&axes::reduce(&shape, &[axis], false))

@@ -3,11 +3,11 @@
 use ir::{Dim, Shape};
 use rules::Value;
 
-use super::call::{Call, Family};
+use super::call::{Call, Family, Outcome};
 use crate::shared::axes;
 use crate::shared::operands::named_shape;
 use crate::torch::dtype::{self, Domain, FLOATS, Kind, NUMBERS};
-use crate::torch::{CHANNELS, DTYPE};
+use crate::torch::{BROADCAST, CHANNELS, DTYPE, SIZE};
 
 pub const FAMILIES: &[Family] = &[
     ("mse_loss smooth_l1_loss huber_loss", |c| {
@@ -48,8 +48,7 @@ pub const FAMILIES: &[Family] = &[
         by_element(c, target.element())
     }),
     ("cosine_embedding_loss", cosine),
-    ("nll_loss_forward", |c| c.rank_within(c.input()?, 1..=2).and_then(|()| likelihood(c))),
-    ("nll_loss2d_forward", |c| c.rank_within(c.input()?, 4..=4).and_then(|()| likelihood(c))),
+    ("nll_loss_forward nll_loss2d_forward", batch_likelihood),
     ("cross_entropy_loss", |c| {
         let (input, target) = (c.keeps_dtype()?, c.tensor("target")?);
         // A target of floats has a probability for each class.
@@ -64,6 +63,7 @@ pub const FAMILIES: &[Family] = &[
 
 const NONE: i64 = 0;
 const MEAN: i64 = 1;
+const SUM: i64 = 2;
 
 const CLASSES: Domain =
     Domain { description: "the dtype si64 or ui8", admits: |own| [dtype::long(), dtype::named("ui8")].contains(own) };
@@ -76,7 +76,15 @@ fn require_inexact(c: &mut Call<'_, '_>, own: &ir::Type) -> Option<()> {
 
 /// `each` is the shape of the losses before they are reduced.
 fn gives_loss(c: &mut Call<'_, '_>, each: Option<Shape>) -> Option<()> {
-    if c.number("reduction")? == NONE { c.shape(&each?) } else { c.shape(&[]) }
+    match c.number("reduction")? {
+        NONE => c.shape(&each?),
+        // The gradient of a reduced loss may be a list of one.
+        MEAN | SUM if matches!(c.outcome, Outcome::HasGradient(_)) => {
+            c.require_count(SIZE, "grad_output", &1.into(), "loss")
+        }
+        MEAN | SUM => c.shape(&[]),
+        _ => None,
+    }
 }
 
 fn by_element(c: &mut Call<'_, '_>, own: &ir::Type) -> Option<()> {
@@ -93,6 +101,11 @@ fn classified(c: &mut Call<'_, '_>, input: &Value) -> Option<Shape> {
     c.tensor("weight").map_or(Some(()), |weight| c.rank_within(weight, 0..=1))?;
     c.require_count(CHANNELS, "weight", &shape[axis], "class")?;
     Some(axes::reduce(&shape, &[axis], false))
+}
+
+pub fn batch_likelihood(c: &mut Call<'_, '_>) -> Option<()> {
+    c.rank_within(c.input()?, if c.spatial_rank().is_some() { 4..=4 } else { 1..=2 })?;
+    likelihood(c)
 }
 
 fn likelihood(c: &mut Call<'_, '_>) -> Option<()> {
@@ -113,11 +126,11 @@ fn likelihood(c: &mut Call<'_, '_>) -> Option<()> {
 
 fn cosine(c: &mut Call<'_, '_>) -> Option<()> {
     let (left, right, target) = (c.input()?, c.tensor("input2")?, c.tensor("target")?);
-    c.dtype(&c.inexact(&c.promoted(&[left, right])));
+    c.dtype(&dtype::promote(&c.inexact(left.element()), &c.inexact(right.element())));
     c.rank_within(target, 0..=1)?;
     let rank = target.rank()?;
     [left, right].into_iter().try_for_each(|input| c.rank_within(input, rank + 1..=rank + 1))?;
     let pairs = c.broadcast(&[left, right])?;
-    let each = c.cx.broadcast_shapes(crate::torch::BROADCAST, &pairs[..rank], &target.shape()?, target.at());
+    let each = c.cx.broadcast_shapes(BROADCAST, &pairs[..rank], &target.shape()?, target.at());
     gives_loss(c, each)
 }

@@ -30,7 +30,7 @@ mod windows;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use call::{Call, Family, Rule};
+use call::{Call, Family, Outcome, Rule};
 pub use costs::of_operator as operator_macs;
 use reader::Behaviour;
 use rules::{Cx, Op};
@@ -90,9 +90,9 @@ fn find(name: &str) -> Option<(&'static str, Rule)> {
 fn check(written: &str, parameters: Option<&'static str>, op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (name, rule) = find(written)?;
     let is_in_place = short(written) != Some(name) && !RESHAPING.contains(&name);
-    let mut call = Call { op, cx, name, parameters, overwritten: None, is_verified: false };
+    let mut call = Call { op, cx, name, parameters, outcome: Outcome::Results, is_verified: false };
     if is_in_place {
-        call.overwritten = call.like_input();
+        call.outcome = Outcome::Overwrites(call.like_input()?);
     }
     rule(&mut call)
 }

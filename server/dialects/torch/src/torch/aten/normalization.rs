@@ -18,13 +18,7 @@ pub const FAMILIES: &[Family] = &[
     ),
     ("layer_norm native_layer_norm rms_norm", by_layer),
     ("group_norm", |c| by_group(c, "num_groups").map(drop)),
-    ("native_group_norm", |c| {
-        let (input, groups) = (c.input()?, by_group(c, "group")?);
-        let stated = [c.at_least("N", 0)?, c.at_least("C", 0)?, c.at_least("HxW", 0)?];
-        let counts = [&input.element_count(), &stated.iter().product()];
-        c.same_size(ELEMENT_COUNT, counts, input, "the elements of the input and N * C * HxW")?;
-        statistics(c, &[stated[0].clone(), groups])
-    }),
+    ("native_group_norm", by_stated_group),
     ("_weight_norm_interface", |c| {
         c.like_input()?;
         let scale = c.tensor("g")?;
@@ -53,9 +47,9 @@ fn statistics(c: &mut Call<'_, '_>, shape: &[Dim]) -> Option<()> {
 
 fn by_channel(c: &mut Call<'_, '_>) -> Option<()> {
     let input = normalized(c)?;
-    c.rank_within(input, 2..=ANY_RANK)?;
     let channels = input.dim(1).named(input);
     if !input.element_count().is(0) {
+        c.rank_within(input, 2..=ANY_RANK)?;
         let parameters = ["weight", "bias", "running_mean", "running_var"];
         parameters.into_iter().try_for_each(|name| c.require_count(CHANNELS, name, &channels, "channel"))?;
     }
@@ -66,7 +60,7 @@ fn by_channel(c: &mut Call<'_, '_>) -> Option<()> {
     statistics(c, &[if c.flag("training")? { channels } else { Dim::UNKNOWN }])
 }
 
-fn by_layer(c: &mut Call<'_, '_>) -> Option<()> {
+pub fn by_layer(c: &mut Call<'_, '_>) -> Option<()> {
     let (input, layer) = (normalized(c)?, c.list("normalized_shape")?);
     c.require(ARGUMENT, !layer.is_empty(), "normalized_shape", || "`normalized_shape` is empty".to_owned())?;
     c.require_shape("weight", &layer)?;
@@ -93,4 +87,12 @@ fn by_group(c: &mut Call<'_, '_>, name: &str) -> Option<Dim> {
         c.require_count(CHANNELS, name, &channels, "channel")?;
     }
     Some(groups)
+}
+
+pub fn by_stated_group(c: &mut Call<'_, '_>) -> Option<()> {
+    let (input, groups) = (c.input()?, by_group(c, "group")?);
+    let stated = [c.at_least("N", 0)?, c.at_least("C", 0)?, c.at_least("HxW", 0)?];
+    let counts = [&input.element_count(), &stated.iter().product()];
+    c.same_size(ELEMENT_COUNT, counts, input, "the elements of the input and N * C * HxW")?;
+    statistics(c, &[stated[0].clone(), groups])
 }

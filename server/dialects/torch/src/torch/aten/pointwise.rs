@@ -4,7 +4,9 @@ use ir::Type;
 use rules::Value;
 
 use super::call::{Call, Family};
-use crate::torch::dtype::{self, ANY, BOOLS, Domain, FLOATS, INEXACT, INTEGRAL, Kind, NUMBERS, REAL_NUMBERS, REALS};
+use crate::torch::dtype::{
+    self, ANY, BOOLS, COMPLEX_PARTS, Domain, FLOATS, INEXACT, INTEGRAL, Kind, NUMBERS, REAL_NUMBERS, REALS,
+};
 use crate::torch::{ARGUMENT, CHANNELS, DTYPE, SIZE};
 
 pub const FAMILIES: &[Family] = &[
@@ -95,14 +97,10 @@ pub const FAMILIES: &[Family] = &[
     ("glu", glu),
 ];
 
-const COMPLEX_PARTS: Domain = Domain {
-    description: "the dtype f16, f32 or f64",
-    admits: |own| own.is_float() && !dtype::complex(own).is_unknown(),
-};
 const CONDITIONS: Domain = Domain { admits: |own| own.is_int(1) || *own == dtype::named("ui8"), ..BOOLS };
 
 /// Gives the dtype of the result from the one in which the op computes.
-type Outcome<'c, 'a> = fn(&Call<'c, 'a>, &Type) -> Type;
+type ResultDtype<'c, 'a> = fn(&Call<'c, 'a>, &Type) -> Type;
 
 /// Says that the result has the shape to which all tensors broadcast.
 pub fn broadcasts(c: &mut Call<'_, '_>) -> Option<()> {
@@ -116,7 +114,7 @@ fn computed_on<'c>(c: &Call<'c, '_>) -> Vec<&'c Value> {
     c.all_tensors().into_iter().chain(scalars.filter(|value| value.ty.shaped().is_none())).collect()
 }
 
-fn pointwise<'c, 'a>(c: &mut Call<'c, 'a>, domain: Domain, outcome: Outcome<'c, 'a>) -> Option<()> {
+fn pointwise<'c, 'a>(c: &mut Call<'c, 'a>, domain: Domain, outcome: ResultDtype<'c, 'a>) -> Option<()> {
     let operands = computed_on(c);
     let common = c.promoted(&operands);
     let is_admitted = dtype::kind(&common).is_none() || (domain.admits)(&common);
@@ -130,7 +128,7 @@ pub fn promoting(c: &mut Call<'_, '_>, domain: Domain) -> Option<()> {
     pointwise(c, domain, |_, own| own.clone())
 }
 
-fn of_one_dtype<'c, 'a>(c: &mut Call<'c, 'a>, domain: Domain, outcome: Outcome<'c, 'a>) -> Option<()> {
+fn of_one_dtype<'c, 'a>(c: &mut Call<'c, 'a>, domain: Domain, outcome: ResultDtype<'c, 'a>) -> Option<()> {
     c.same_dtype(&c.all_tensors())?;
     pointwise(c, domain, outcome)
 }

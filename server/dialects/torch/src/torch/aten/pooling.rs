@@ -23,12 +23,15 @@ pub const FAMILIES: &[Family] = &[
     ("max_unpool2d max_unpool3d", unpool),
 ];
 
-fn pool(c: &mut Call<'_, '_>) -> Option<()> {
+pub fn pool(c: &mut Call<'_, '_>) -> Option<()> {
     let (input, spatial) = (c.keeps_dtype()?, c.spatial_rank()?);
     c.dtype_of(1, &dtype::long());
     c.require_dtype(input, REAL_NUMBERS)?;
     c.require(ARGUMENT, !c.int("divisor_override").is(0), "divisor_override", || "this divides by 0".to_owned())?;
     let (kernel, padding) = (per_axis(c, "kernel_size", spatial, 1)?, per_axis(c, "padding", spatial, 0)?);
+    // torch-mlir's lowering of ONNX appends the dilations of an average pool to its strides.
+    let has_dilations = c.list("stride").is_some_and(|strides| spatial > 1 && strides.len() == 2 * spatial);
+    (!(has_dilations && c.name.starts_with("avg"))).then_some(())?;
     let has_stride = c.list("stride").is_none_or(|strides| !strides.is_empty());
     let strides = if has_stride { per_axis(c, "stride", spatial, 1)? } else { kernel.clone() };
     for (kernel, padding) in kernel.iter().zip(&padding) {

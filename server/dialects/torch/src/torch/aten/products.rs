@@ -6,7 +6,7 @@ use rules::Value;
 
 use super::call::{Call, Family};
 use crate::shared::{axes, einsum};
-use crate::torch::dtype::{self, Domain, NUMBERS};
+use crate::torch::dtype::{self, Domain, Kind, NUMBERS};
 use crate::torch::{ARGUMENT, BROADCAST, INNER_SIZE, RANK, SIZE};
 
 pub const FAMILIES: &[Family] = &[
@@ -84,7 +84,12 @@ fn product(c: &mut Call<'_, '_>, [left, right]: [&Value; 2], ranks: Ranks) -> Op
 
 fn linear(c: &mut Call<'_, '_>) -> Option<()> {
     let (input, weight) = (c.input()?, c.tensor("weight")?);
-    let dtype = c.same_dtype(&[input, weight])?;
+    // Only for a matrix is the bias sure to be part of the product.
+    let dtype = c.same_dtype(&if input.rank() == Some(2) && weight.rank() == Some(2) {
+        c.all_tensors()
+    } else {
+        vec![input, weight]
+    })?;
     c.dtype(&dtype);
     c.rank_within(weight, 1..=2)?;
     let (mut shape, mut features) = (c.shape_from(input, 1)?, c.shape_from(weight, 1)?);
@@ -113,7 +118,7 @@ fn bilinear(c: &mut Call<'_, '_>) -> Option<()> {
 
 /// Each factor gets new axes, and their broadcast product is summed.
 fn trilinear(c: &mut Call<'_, '_>) -> Option<()> {
-    in_one_dtype(c)?;
+    c.dtype(&c.promoted(&c.all_tensors()));
     let (rank, mut shape) = (c.input()?.rank()? + c.list("expand1")?.len(), Shape::new());
     for (factor, name) in c.all_tensors().into_iter().zip(["expand1", "expand2", "expand3"]) {
         let (own, added) = (c.shape_from(factor, 0)?, c.dims(name, rank)?);
@@ -127,17 +132,38 @@ fn trilinear(c: &mut Call<'_, '_>) -> Option<()> {
 }
 
 fn by_equation(c: &mut Call<'_, '_>) -> Option<()> {
-    let tensors = c.members("tensors")?;
-    c.dtype(&c.promoted(&tensors.iter().collect_vec()));
+    let (tensors, at) = (c.members("tensors")?, c.at("equation"));
     let equation = without_ellipses(c.text("equation")?, &tensors)?;
-    let at = c.at("equation");
-    match einsum::parse(&equation, tensors.len()) {
-        Ok((terms, output)) => match einsum::output_shape(&terms, &output, &tensors) {
-            Ok(shape) => c.shape(&shape?),
-            Err(fault) => c.cx.fail(INNER_SIZE, at, fault),
-        },
-        Err(fault) => c.cx.fail(ARGUMENT, at, fault),
+    let parsed = einsum::parse(&equation, tensors.len());
+    let (terms, output) = parsed.map_or_else(|fault| c.cx.fail(ARGUMENT, at, fault), Some)?;
+    let shape =
+        einsum::output_shape(&terms, &output, &tensors).unwrap_or_else(|fault| c.cx.fail(INNER_SIZE, at, fault))?;
+    let (summed, factors) = (einsum::summed_sizes(&terms, &output, &tensors)?, tensors.iter().collect_vec());
+    let own = c.promoted(&factors);
+    match factors.as_slice() {
+        // It is a plain sum, which widens integers.
+        [_] if !summed.is_empty() && dtype::kind(&own) < Some(Kind::Float) => {
+            c.dtype(&dtype::promote(&own, &dtype::long()));
+        }
+        [_, _] if is_contraction(&equation, &tensors) => {
+            let own = c.same_dtype(&factors)?;
+            c.dtype(&own);
+        }
+        _ => c.dtype(&own),
     }
+    c.shape(&shape)
+}
+
+/// Whether two tensors both run along a summed letter, so that PyTorch multiplies them as matrices.
+fn is_contraction(equation: &str, tensors: &[Value]) -> bool {
+    let (inputs, output) = equation.split_once("->").unwrap_or((equation, ""));
+    let runs_along = |letter: char| {
+        inputs
+            .split(',')
+            .zip(tensors)
+            .all(|(term, tensor)| term.find(letter).is_some_and(|axis| tensor.dim(axis).exceeds(1)))
+    };
+    inputs.chars().filter(|letter| !output.contains(*letter)).any(runs_along)
 }
 
 /// In PyTorch each `...` may stand for another number of axes, and the output may leave it out. Letters say the same.

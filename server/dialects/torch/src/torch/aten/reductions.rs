@@ -108,7 +108,8 @@ fn accumulates(c: &mut Call<'_, '_>) -> Option<()> {
 pub fn in_inexact_dtype(c: &mut Call<'_, '_>, outcome: fn(&Type) -> Type) -> Option<()> {
     let (input, name) = (c.input()?, c.name);
     let own = c.dtype_or(input.element());
-    c.require_of(DTYPE, dtype::kind(&own).is_none_or(|kind| kind >= Kind::Float), input, || {
+    let is_skipped = c.name.contains("softmax") && input.element_count().is(0);
+    c.require_of(DTYPE, is_skipped || dtype::kind(&own).is_none_or(|kind| kind >= Kind::Float), input, || {
         format!("{name} needs {}, not {own}", INEXACT.description)
     })?;
     c.dtype(&outcome(&own));

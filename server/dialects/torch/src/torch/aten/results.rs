@@ -5,15 +5,16 @@ use std::sync::Arc;
 use ir::{Dim, Elements, Shape, Type};
 use rules::{Claim, Facts, Value};
 
-use super::call::{Call, listed};
+use super::call::{Call, Outcome, listed};
 use crate::shared::contents::Contents;
 use crate::shared::operands::named_shape;
 use crate::torch::dtype;
-use crate::torch::{BROADCAST, DTYPE, RESULT_DTYPE, RESULT_SHAPE};
+use crate::torch::{BROADCAST, DTYPE, RESULT_DTYPE, RESULT_SHAPE, SIZE};
 
 impl<'c> Call<'c, '_> {
     fn gives_tensor(&self, result: usize) -> bool {
-        self.op.results.get(result).is_some_and(|result| result.ty.shaped().is_some())
+        let is_tensor = self.op.results.get(result).is_some_and(|result| result.ty.shaped().is_some());
+        is_tensor && !matches!(self.outcome, Outcome::HasGradient(_))
     }
 
     /// For a rule that has more to say of the shape, such as names for its axes.
@@ -28,14 +29,16 @@ impl<'c> Call<'c, '_> {
 
     /// Says the shape of the first result. An in-place op cannot change that of its tensor.
     pub fn shape(&mut self, shape: &[Dim]) -> Option<()> {
-        let Some((target, own)) = self.overwritten.and_then(|target| Some((target, target.shape()?))) else {
-            self.shape_of(0, shape);
-            return Some(());
+        let (constraint, target, role) = match self.outcome {
+            Outcome::Results => return self.claim_shape(0, shape).map(drop).or(Some(())),
+            Outcome::Overwrites(target) => (BROADCAST, target, "overwrite"),
+            Outcome::HasGradient(gradient) => (SIZE, gradient, "have the gradient"),
         };
+        let Some(own) = target.shape() else { return Some(()) };
         let fits = own.len() == shape.len() && own.iter().zip(shape).all(|(a, b)| self.cx.unify(a, b));
-        self.require_of(BROADCAST, fits, target, || {
+        self.require_of(constraint, fits, target, || {
             format!(
-                "the outcome has the shape {}, so it cannot overwrite {target}, which has {}",
+                "the outcome has the shape {}, so it cannot {role} {target}, which has {}",
                 listed(shape),
                 listed(&own)
             )
@@ -56,7 +59,7 @@ impl<'c> Call<'c, '_> {
 
     /// Says the dtype of the first result. An in-place op converts to that of its tensor, within one kind.
     pub fn dtype(&mut self, outcome: &Type) {
-        let Some(target) = self.overwritten else { return self.dtype_of(0, outcome) };
+        let Outcome::Overwrites(target) = self.outcome else { return self.dtype_of(0, outcome) };
         let loses = dtype::kind(outcome).zip(dtype::kind(target.element())).is_some_and(|(from, to)| from > to);
         self.require_of(DTYPE, !loses, target, || {
             format!(
@@ -83,7 +86,7 @@ impl<'c> Call<'c, '_> {
     /// Says that the first result has the shape and the dtype of the first argument, and returns that argument.
     pub fn like_input(&mut self) -> Option<&'c Value> {
         let input = self.input()?;
-        if self.overwritten.is_none() {
+        if matches!(self.outcome, Outcome::Results) {
             self.result_like(0, input);
         }
         Some(input)

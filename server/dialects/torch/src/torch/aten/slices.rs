@@ -4,6 +4,7 @@ use ir::{Dim, Shape};
 use rules::Value;
 
 use super::call::{Call, Family};
+use super::views::strided;
 use crate::shared::contents::{Contents, fill};
 use crate::shared::operands::named_shape;
 use crate::shared::{axes, slice};
@@ -14,7 +15,7 @@ pub const FAMILIES: &[Family] = &[
     ("slice_scatter", |c| put(c, sliced)),
     ("select.int select_copy.int", |c| take(c, selected)),
     ("select_scatter", |c| put(c, selected)),
-    ("as_strided_scatter", |c| put(c, |c| c.all_at_least("size", 0))),
+    ("as_strided_scatter", |c| put(c, strided)),
     ("narrow narrow.Tensor", |c| take(c, narrowed)),
     ("unfold unfold_copy", |c| take(c, unfolded)),
     ("split.Tensor split_copy.Tensor", |c| {

@@ -6,7 +6,7 @@ use rules::Value;
 use super::call::{Call, Family, listed};
 use crate::shared::operands::named_shape;
 use crate::shared::{axes, reshape};
-use crate::torch::dtype::{self, COMPLEXES, FLOATS};
+use crate::torch::dtype::{self, COMPLEX_PARTS, COMPLEXES};
 use crate::torch::{ARGUMENT, BROADCAST, DIM, ELEMENT_COUNT, SIZE};
 
 pub const FAMILIES: &[Family] = &[
@@ -62,10 +62,8 @@ pub const FAMILIES: &[Family] = &[
     }),
     ("as_strided as_strided_copy resize", |c| {
         c.keeps_dtype()?;
-        let shape = c.all_at_least("size", 0)?;
-        c.require_length("stride", shape.len())?;
-        c.shape(&shape)?;
-        c.all_at_least("stride", 0).map(drop)
+        let shape = strided(c)?;
+        c.shape(&shape)
     }),
     ("view.dtype view_copy.dtype", reinterpret),
     ("view_as_real", |c| {
@@ -76,7 +74,7 @@ pub const FAMILIES: &[Family] = &[
     }),
     ("view_as_complex", |c| {
         let input = c.input()?;
-        c.require_dtype(input, FLOATS)?;
+        c.require_dtype(input, COMPLEX_PARTS)?;
         c.dtype(&dtype::complex(input.element()));
         let mut shape = c.shape_from(input, 1)?;
         c.same_size(SIZE, [&shape.pop()?, &2.into()], input, "the last size and the number of parts")?;
@@ -89,6 +87,15 @@ fn same_elements(c: &mut Call<'_, '_>) -> Option<Shape> {
     let input = c.keeps_dtype()?;
     c.keeps_contents(input);
     named_shape(input)
+}
+
+/// The argument `size`, where `stride` and `storage_offset` go with it.
+pub fn strided(c: &mut Call<'_, '_>) -> Option<Shape> {
+    let shape = c.all_at_least("size", 0)?;
+    c.require_length("stride", shape.len())?;
+    c.at_least("storage_offset", 0)?;
+    c.all_at_least("stride", 0);
+    Some(shape)
 }
 
 pub fn with_leading_ones(mut shape: Shape, rank: usize) -> Shape {

@@ -3,7 +3,7 @@
 use ir::{Dim, Shape};
 use rules::{Value, counted};
 
-use super::call::{Call, listed};
+use super::call::{Call, Outcome, listed};
 use crate::shared::window::Window;
 use crate::torch::{SIZE, WINDOW};
 
@@ -64,6 +64,9 @@ pub fn gives_image(c: &mut Call<'_, '_>, leading: &[Dim], spatial: &[Dim]) -> Op
         (2, 3) => &["N", "C", "D", "H", "W"],
         _ => &[],
     };
+    if matches!(c.outcome, Outcome::HasGradient(_)) {
+        return c.shape(&[leading, spatial].concat());
+    }
     for result in 0..c.op.results.len() {
         if let Some(claim) = c.claim_shape(result, &[leading, spatial].concat()) {
             claim.axis_names(names);
