@@ -66,7 +66,9 @@ impl Checker<'_, '_> {
 
 fn declared_attributes(op: &Op<'_>) -> Vec<(SmolStr, Attr)> {
     let is_declared = |name: &str| op.def().is_some_and(|def| def.attribute(name).is_some());
-    let others = op.attrs.iter().filter(|attr| !matches!(&*attr.name, "sym_name" | "function_type" | "type"));
+    let is_signature = |attr: &Attr| attr.as_type().is_some_and(|ty| ty.signature().is_some());
+    let others =
+        op.attrs.iter().filter(|attr| !matches!(&*attr.name, "sym_name" | "type") && !is_signature(&attr.value));
     let kept = others.filter(|attr| attr.value.as_elements().is_none() && is_declared(&attr.name));
     kept.map(|attr| (attr.name.clone(), attr.value.clone())).collect()
 }

@@ -72,9 +72,11 @@ pub enum SymbolLookup {
 }
 
 impl Op<'_> {
-    /// The inputs and results of the op's `function_type`, with where they are written.
+    /// The inputs and results of the op's `function_type`, with where they are written. A dialect's own type of
+    /// functions has them as its parameter `signature`.
     pub fn signature(&self) -> Option<(Vec<Value>, Vec<Value>)> {
-        let (inputs, results) = self.type_attr("function_type")?.signature()?;
+        let ty = self.type_attr("function_type")?;
+        let (inputs, results) = ty.parameter("signature").and_then(Attr::as_type).unwrap_or(ty).signature()?;
         let (input_spans, result_spans) = *self.signature_spans.clone().unwrap_or_default();
         let values = |types: &[Type], spans: Vec<Span>| {
             let value = |(at, ty): (usize, &Type)| Value {

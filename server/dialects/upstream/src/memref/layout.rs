@@ -5,7 +5,7 @@ use std::ops::Range;
 use ir::{AffineExpr, AffineOperator, Attr, Dim, Shape, Shaped, Size, Sizes, Type};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Strided {
+pub struct Strided {
     pub strides: Sizes,
     pub offset: Size,
 }

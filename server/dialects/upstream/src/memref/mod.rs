@@ -1,5 +1,5 @@
 mod access;
-mod layout;
+pub mod layout;
 mod syntax;
 mod views;
 
