@@ -244,8 +244,11 @@ impl Attr {
     pub fn case(&self) -> Option<&str> {
         match self {
             Attr::Keyword(case) | Attr::String(case) => Some(case),
-            Attr::Dialect(attr) if attr.name.contains('.') => Some(attr.body.trim()),
-            Attr::Dialect(attr) => attr.body.split([' ', '<', '>']).rfind(|word| !word.is_empty()),
+            Attr::Dialect(attr) if attr.name.contains('.') => Some(attr.body.trim().trim_matches('"')),
+            Attr::Dialect(attr) => attr
+                .body
+                .split([' ', '\t', '\r', '\n', '<', '>', '(', ')', '{', '}', '=', '"'])
+                .rfind(|word| !word.is_empty()),
             _ => None,
         }
     }
