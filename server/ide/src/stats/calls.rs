@@ -72,7 +72,7 @@ pub(super) fn at_call(tree: &Tree<'_>, call: NodeId, callee: NodeId, amount: &Di
             SymbolKind::Axis(axis) => operand.dim(axis as usize),
             SymbolKind::Scalar => operand.int(),
             SymbolKind::Element(index) => operand.ints()?.get(index as usize)?.clone(),
-            SymbolKind::Named => return None,
+            SymbolKind::Named | SymbolKind::Bounded { .. } => return None,
         };
         Some(size).filter(|size| !size.is_unknown())
     })
