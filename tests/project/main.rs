@@ -6,6 +6,7 @@ mod dialects;
 mod editor;
 mod fix;
 mod folder;
+mod formats;
 mod import;
 mod reload;
 mod settings;

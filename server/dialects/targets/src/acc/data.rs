@@ -2,7 +2,8 @@
 
 use reader::Behaviour;
 use rules::{Cx, Op};
-use smol_str::SmolStr;
+
+use crate::shared::definitions::rule_where;
 
 rules::constraints! {
     /// A data op stands for its own clause, or for one that it is a part of.
@@ -15,8 +16,7 @@ rules::constraints! {
 
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
-    let ops = dialect.ops_where(|def| def.attribute("dataClause").is_some() && def.name != "acc.getdeviceptr");
-    dialect.rule(&ops.iter().map(SmolStr::as_str).collect::<Vec<_>>(), data);
+    rule_where(dialect, |def| clauses(&def.name).is_some(), data);
     dialect.rule(&["bounds"], bounds);
 }
 
@@ -65,10 +65,11 @@ fn data(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     // The verifiers of private copies do not compare the two.
     let is_private = ["acc.private", "acc.firstprivate", "acc.firstprivate_map", "acc.reduction"].contains(&op.name);
     let host = op.operand("var").filter(|_| !is_private)?;
-    match op.operand("accVar") {
-        Some(device) => cx.require_type(DEVICE_TYPE, device, &host.ty, &format!("{host} on the host is")),
-        None => Some(cx.result_type(DEVICE_TYPE, 0, &host.ty)).map(drop),
+    if let Some(device) = op.operand("accVar") {
+        return cx.require_type(DEVICE_TYPE, device, &host.ty, &format!("{host} on the host is"));
     }
+    cx.result_type(DEVICE_TYPE, 0, &host.ty);
+    Some(())
 }
 
 fn bounds(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

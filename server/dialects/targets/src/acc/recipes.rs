@@ -6,7 +6,7 @@ use rules::{Cx, Op};
 use crate::shared::regions::{filled, require_filled, require_leading, require_yields};
 
 rules::constraints! {
-    /// The regions of a recipe take its type first, two of it where they copy or combine, and a combiner yields it.
+    /// The regions of a recipe take its type first, a second value where they copy or combine, and a combiner yields it.
     REGIONS = "acc/recipe", Error;
 }
 
@@ -24,6 +24,10 @@ fn regions(op: &Op<'_>, cx: &mut Cx<'_>, counts: &[(&str, usize)]) -> Option<()>
     let ty = op.type_attr("type")?;
     for &(name, count) in counts {
         match filled(op, name) {
+            // The copy may be of another type than the original.
+            Some(region) if name == "copyRegion" && region.args.len() >= count => {
+                require_leading(op, cx, REGIONS, region, 1, ty)?
+            }
             Some(region) => require_leading(op, cx, REGIONS, region, count, ty)?,
             None if name == "destroyRegion" => {}
             None => require_filled(op, cx, REGIONS, name, &format!("the {} region", name.trim_end_matches("Region")))?,

@@ -54,10 +54,6 @@ fn function(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         }
         _ => {}
     }
-    let is_public = op.case("sym_visibility").is_none_or(|visibility| visibility == "public");
-    cx.require(FUNCTION, op.region(0)?.block_count != Some(0) || !is_public, op.attr_span("sym_name"), || {
-        "a function without a body must be `private`".to_owned()
-    })?;
     symbols::entry_block(op, cx, FUNCTION)?;
     symbols::returns(op, cx, RETURN, &["emitc.return"], &results)
 }

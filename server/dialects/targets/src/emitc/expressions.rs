@@ -1,10 +1,12 @@
 //! The operators of C, and the ops that hold its text.
 
 use ir::{Attr, Type};
+use ods::Predicate;
 use reader::Behaviour;
 use rules::{Cx, Op, Value, counted};
 
 use super::types::{ARRAY, LVALUE, OPAQUE, POINTER, held, is_float, lvalue, may_be_integer, pointee, pointer};
+use crate::shared::definitions::admit;
 
 rules::constraints! {
     /// An integer is added to a pointer or taken from it, and two pointers differ by an integer.
@@ -25,6 +27,11 @@ rules::constraints! {
 
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
+    // The next release also takes the member of a value.
+    dialect.amend(&["member"], |def| {
+        admit(&mut def.operands[0], [Predicate::Named(OPAQUE.into())]);
+        def.results[0].predicate = Predicate::True.into();
+    });
     dialect.rule(&["add"], add);
     dialect.rule(&["sub"], subtract);
     dialect.rule(&["address_of"], address_of);
@@ -169,7 +176,7 @@ fn verbatim(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     // Without operands the text is no format. An escape may spell a brace.
     let text = op.attr("value")?.as_str().filter(|text| !op.operands.is_empty() && !text.contains("\\7"))?;
     let (mut places, mut rest, at) = (0, text, op.attr_span("value"));
-    while let Some((_, after)) = rest.split_once('{').filter(|(_, after)| !after.is_empty()) {
+    while let Some((_, after)) = rest.split_once('{') {
         places += usize::from(after.starts_with('}'));
         let Some(next) = after.strip_prefix(['{', '}']) else {
             return cx.fail(TEXT, at, "write `{{` for a brace, or `{}` for an operand");

@@ -6,9 +6,14 @@ mod types;
 
 use reader::{Behaviour, DialectSpec};
 
-pub const DIALECT: DialectSpec = DialectSpec { name: "emitc", tables: &[include_str!("table.json")], install };
+use crate::shared::definitions::admit_properties;
+
+/// `newer.json` is written by hand: the ops that LLVM 24 adds, whose custom forms go unchecked, or has changed.
+pub const DIALECT: DialectSpec =
+    DialectSpec { name: "emitc", tables: &[include_str!("table.json"), include_str!("newer.json")], install };
 
 fn install(dialect: &mut Behaviour) {
+    admit_properties(dialect);
     dialect.common_rule(|op, cx| control::placement(op, cx).and_then(|()| types::supported_values(op, cx)));
     types::install(dialect);
     syntax::install(dialect);

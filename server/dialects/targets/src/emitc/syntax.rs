@@ -8,12 +8,13 @@ use rules::Written;
 use upstream_dialects::func;
 
 use super::types::ARRAY;
-use crate::shared::syntax::{attribute, flag, type_attribute};
+use crate::shared::syntax::{attribute, flag, one_of, symbol_definition, type_attribute};
 
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.directive("EmitCFieldOpTypeAndInitialValue", type_and_value);
     dialect.directive("EmitCGlobalOpTypeAndInitialValue", type_and_value);
     dialect.directive("SwitchCases", switch_cases);
+    dialect.syntax(&["class"], record);
     dialect.syntax(&["do"], do_while);
     dialect.syntax(&["expression"], expression);
     dialect.syntax(&["for"], counted_loop);
@@ -40,6 +41,15 @@ fn switch_cases(r: &mut Reader<'_>, _: &[Element]) -> Read<()> {
     }
     r.set_attr("cases", Attr::i64_array(cases), r.behind());
     Ok(())
+}
+
+/// `struct final @name { fields }`, as the next release has it.
+fn record(r: &mut Reader<'_>) -> Read<()> {
+    one_of(r, &["class", "struct", "union"])?;
+    flag(r, "final", "final_specifier");
+    symbol_definition(r)?;
+    r.attr_dict_with_keyword()?;
+    r.region(Vec::new())
 }
 
 fn do_while(r: &mut Reader<'_>) -> Read<()> {

@@ -113,9 +113,9 @@ pub(super) fn supported_values(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     for (values, defs) in [(&op.operands, &def.operands), (&op.results, &def.results)] {
         for value in values {
             if defs.get(usize::from(value.slot))?.predicate.holds(ods::Subject::Type(&value.ty)).is_none() {
-                // The next release passes lvalues to opaque calls and to expressions.
-                let takes_lvalue =
-                    ["emitc.call_opaque", "emitc.expression"].contains(&op.name) && std::ptr::eq(values, &op.operands);
+                // The next release passes lvalues to opaque calls, and into and out of expressions.
+                let takes_lvalue = op.name == "emitc.expression"
+                    || op.name == "emitc.call_opaque" && std::ptr::eq(values, &op.operands);
                 if !(takes_lvalue && value.ty.is_named(LVALUE)) {
                     require_supported(cx, SUPPORTED, value)?;
                 }

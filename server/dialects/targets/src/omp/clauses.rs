@@ -65,7 +65,11 @@ fn each(r: &mut Reader<'_>, arguments: &[Element], operand: fn(&mut Reader<'_>) 
 fn aligned(r: &mut Reader<'_>) -> Read<Value> {
     let value = typed_operand(r)?;
     r.expect("->")?;
-    r.attr().map(|_| value)
+    let start = r.here();
+    if r.int()? <= 0 {
+        return r.fault(r.since(start), "an alignment is positive");
+    }
+    if r.eat(":") { r.expect("i64").map(|()| value) } else { Ok(value) }
 }
 
 /// `%x -> @copy : type`

@@ -116,6 +116,8 @@ fn nest(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn wrapper(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     super::recipes::require_named(op, cx)?;
+    let is_empty = op.region(0)?.block_count == Some(0);
+    cx.require(WRAPPER, !is_empty, op.span, || format!("{} holds an omp.loop_nest or another wrapper", op.name))?;
     // LLVM 19 ends a wrapper with a terminator.
     let last = op.region(0)?.exit().filter(|last| last.is_terminator == Some(false))?;
     cx.require(WRAPPER, last.name == "omp.loop_nest" || is_wrapper(&last.name), last.span, || {

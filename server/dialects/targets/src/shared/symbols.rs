@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use ir::Attr;
-use rules::{Constraint, Cx, Op, SymbolInfo, SymbolLookup, Value, counted};
-use upstream_dialects::func::passing::Passing;
+use rules::{Constraint, Cx, Op, Safety, Span, SymbolInfo, SymbolLookup, Value, counted};
 
 /// The symbol that an attribute names, which one of these ops must define.
 pub fn named_by(
@@ -21,7 +20,7 @@ pub fn resolve(
     cx: &mut Cx<'_>,
     constraint: Constraint,
     reference: &Attr,
-    at: rules::Span,
+    at: Span,
     definers: &[&str],
 ) -> Option<Arc<SymbolInfo>> {
     let Attr::SymbolRef(path) = reference else { return None };
@@ -42,7 +41,11 @@ pub fn call(op: &Op<'_>, cx: &mut Cx<'_>, constraint: Constraint, function: &str
     let callee = named_by(op, cx, constraint, "callee", &[function])?;
     let ((inputs, results), name) = (callee.signature.as_ref()?, op.attr("callee")?);
     let signature = format!("the signature of {name}");
-    Passing::by(op, &op.operands).require(constraint, (inputs, &signature), callee.has_body, cx)?;
+    if cx.require_passes(constraint, &op.operands, op.span, inputs, &signature).is_none() {
+        // The ops of the callee seldom take another type, so a change to its signature is only suggested.
+        cx.last_finding()?.fixes.iter_mut().for_each(|fix| fix.safety = Safety::Suggestion);
+        return None;
+    }
     cx.require(constraint, op.results.len() == results.len(), op.span, || {
         format!("{name} returns {}, not {}", counted(results.len(), "value"), op.results.len())
     })?;
@@ -62,12 +65,7 @@ pub fn returns(
 ) -> Option<()> {
     for exit in op.region(0)?.exits.iter().filter(|exit| terminators.contains(&exit.name.as_str())) {
         if let Some(values) = &exit.operands {
-            Passing { values, name: exit.span, head: exit.head }.require(
-                constraint,
-                (results, "the signature"),
-                true,
-                cx,
-            );
+            cx.require_passes(constraint, values, exit.span, results, "the signature");
         }
     }
     Some(())

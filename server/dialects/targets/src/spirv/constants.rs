@@ -4,7 +4,7 @@ use ir::{Attr, Type};
 use reader::Behaviour;
 use rules::{Cx, Op, counted};
 
-use super::types::{ARRAY, Composite, is_unread};
+use super::types::{ARRAY, Composite, STRUCT, is_unread};
 use crate::shared::symbols;
 
 rules::constraints! {
@@ -49,16 +49,14 @@ fn misfit(value: &Attr, ty: &Type) -> Option<String> {
             (!fits).then(|| format!("{ty} holds {count} of {inner}, but the value is {}", elements.ty))
         }
         Attr::Int(..) | Attr::Float(..) | Attr::Elements(_) => {
-            // The next release fills matrices with tensors too.
-            let own =
-                value.ty().filter(|own| own.differs(ty) && !(own.is_tensor() && ty.is_named(super::types::MATRIX)))?;
+            let own = value.ty().filter(|own| own.differs(ty))?;
             Some(format!("the value is {own}, but stands for {ty}"))
         }
         Attr::Array(members) if ty.is_named(ARRAY) => {
             let member = Composite::of(ty)?.member(0)?;
             members.iter().find_map(|value| misfit(value, member))
         }
-        Attr::Array(_) if ty.is_named(super::types::STRUCT) => None,
+        Attr::Array(_) if ty.is_named(STRUCT) => None,
         Attr::Opaque => None,
         _ => Some(format!("this is no constant of {ty}")),
     }

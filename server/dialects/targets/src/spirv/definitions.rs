@@ -5,20 +5,22 @@ use std::sync::Arc;
 use ir::Type;
 use ods::{Arity, OpDef, Predicate, Relation, Subject, Trait, Transform, ValueDef};
 use reader::Behaviour;
-use smol_str::SmolStr;
 
 use super::types::{ARRAY, MATRIX, POINTER, STRUCT};
+use crate::shared::definitions::{admit, amend_where};
 
 pub(super) fn install(dialect: &mut Behaviour) {
-    let tests = dialect.ops_where(is_test);
-    dialect.amend(&names(&tests), |def| {
+    amend_where(dialect, is_test, |def| {
         let (from, to) = (def.operands[0].name.clone(), def.results[0].name.clone());
         def.relations.push(Relation::Derived { from, to, transform: Transform::Booleans });
     });
-    let all = dialect.ops_where(|_| true);
-    dialect.amend(&names(&all), |def| {
-        def.operands.iter_mut().chain(&mut def.results).for_each(admit_newer_types);
-    });
+    amend_where(
+        dialect,
+        |_| true,
+        |def| {
+            def.operands.iter_mut().chain(&mut def.results).for_each(admit_newer_types);
+        },
+    );
     dialect.amend(&["Select"], |def| {
         for value in def.operands[1..].iter_mut().chain(&mut def.results) {
             let composites = [ARRAY, MATRIX, STRUCT].map(|name| Predicate::Named(name.into()));
@@ -31,19 +33,11 @@ pub(super) fn install(dialect: &mut Behaviour) {
     });
 }
 
-fn names(ops: &[SmolStr]) -> Vec<&str> {
-    ops.iter().map(SmolStr::as_str).collect()
-}
-
 /// Whether it gives a boolean for each element of its operand.
 fn is_test(def: &OpDef) -> bool {
     let admits = |value: &ValueDef, width| value.predicate.holds(Subject::Type(&Type::int(width))) == Some(true);
     def.has(Trait::SameOperandsAndResultShape)
         && def.results.first().is_some_and(|own| admits(own, 1) && !admits(own, 32))
-}
-
-fn admit(value: &mut ValueDef, more: impl IntoIterator<Item = Predicate>) {
-    value.predicate = Arc::new(Predicate::Any([(*value.predicate).clone()].into_iter().chain(more).collect()));
 }
 
 /// Floats of 8 bits go wherever `bf16` does, and samplers and barriers wherever any type does.

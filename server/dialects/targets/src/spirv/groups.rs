@@ -3,9 +3,9 @@
 use ir::Signedness;
 use reader::Behaviour;
 use rules::{Cx, Op};
-use smol_str::SmolStr;
 
 use super::types::{is_vector, width};
+use crate::shared::definitions::rule_where;
 
 rules::constraints! {
     /// A group op runs in a `Workgroup` or a `Subgroup`, and some only in the latter.
@@ -20,8 +20,7 @@ const OF_SUBGROUPS: [&str; 5] = ["All", "AllEqual", "Any", "BallotBitCount", "Qu
 
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
-    let ops = dialect.ops_where(|def| def.name.contains("Group") && def.attribute("execution_scope").is_some());
-    dialect.rule(&ops.iter().map(SmolStr::as_str).collect::<Vec<_>>(), group);
+    rule_where(dialect, |def| def.name.contains("Group") && def.attribute("execution_scope").is_some(), group);
 }
 
 fn group(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

@@ -3,10 +3,10 @@
 use ir::Type;
 use reader::Behaviour;
 use rules::{Cx, Op, Value};
-use smol_str::SmolStr;
 
-use super::types::{Composite, POINTER, is_unread, is_vector, pointee, pointer, storage_class};
+use super::types::{ARRAY, Composite, POINTER, component, is_unread, is_vector, pointee, pointer, storage_class};
 use super::{flags, has_flag};
+use crate::shared::definitions::rule_where;
 use crate::shared::symbols;
 
 rules::constraints! {
@@ -36,8 +36,8 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["mlir.addressof"], address);
     dialect.rule(&["EXT.EmitMeshTasks"], mesh_tasks);
     dialect.rule(&["ControlBarrier", "MemoryBarrier"], |op, cx| ordering(op, cx, "memory_semantics"));
-    let updates = dialect.ops_where(|def| def.name.contains("Atomic") && !def.name.contains("Exchange"));
-    dialect.rule(&updates.iter().map(SmolStr::as_str).collect::<Vec<_>>(), |op, cx| ordering(op, cx, "semantics"));
+    let is_update = |def: &ods::OpDef| def.attribute("semantics").is_some() && !def.name.contains("Exchange");
+    rule_where(dialect, is_update, |op, cx| ordering(op, cx, "semantics"));
 }
 
 fn alignment(op: &Op<'_>, cx: &mut Cx<'_>, access: &str, alignment: &str) -> Option<()> {
@@ -123,6 +123,15 @@ fn variable(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     }
     if let Some(decoration) = ["descriptor_set", "binding", "built_in"].into_iter().find_map(|name| op.written(name)) {
         return cx.fail(VARIABLE, decoration.span, format!("only a spirv.GlobalVariable has `{}`", decoration.name));
+    }
+    let held = pointee(&result.ty)?;
+    if storage_class(if held.is_named(ARRAY) { component(held) } else { held }) == Some("PhysicalStorageBuffer") {
+        cx.require(
+            VARIABLE,
+            op.written("aliased_pointer").is_some() != op.written("restrict_pointer").is_some(),
+            op.span,
+            || "a pointer into PhysicalStorageBuffer needs either `aliased_pointer` or `restrict_pointer`".to_owned(),
+        )?;
     }
     let initial = op.operand("initializer")?;
     let is_fixed = ["spirv.Constant", "spirv.mlir.referenceof", "spirv.mlir.addressof"].contains(&initial.producer()?);

@@ -16,9 +16,14 @@ mod types;
 use reader::{Behaviour, DialectSpec};
 use rules::Op;
 
-pub const DIALECT: DialectSpec = DialectSpec { name: "spirv", tables: &[include_str!("table.json")], install };
+use crate::shared::definitions::admit_properties;
+
+/// `newer.json` is written by hand: the ops that LLVM 24 adds, whose custom forms go unchecked, or has changed.
+pub const DIALECT: DialectSpec =
+    DialectSpec { name: "spirv", tables: &[include_str!("table.json"), include_str!("newer.json")], install };
 
 fn install(dialect: &mut Behaviour) {
+    admit_properties(dialect);
     definitions::install(dialect);
     type_syntax::install(dialect);
     syntax::install(dialect);

@@ -1,6 +1,6 @@
 //! The custom forms of SPIR-V's ops.
 
-use ir::{Attr, Elements, ElementsData, Scalar, Type};
+use ir::{Attr, Elements, ElementsData, Type};
 use ods::{Element, Target};
 use reader::{Behaviour, Read, Reader};
 use rules::{Value, Written};
@@ -80,18 +80,19 @@ fn switch_cases(r: &mut Reader<'_>, arguments: &[Element]) -> Read<()> {
     r.expect(":")?;
     let passed = destination(r)?;
     r.add_operands("defaultOperands", passed)?;
-    let (mut literals, mut lists) = (Vec::new(), Vec::new());
+    let mut lists = Vec::new();
     while r.eat(",") {
-        literals.push(Scalar::Int(r.int()?));
+        // Only the count of the literals matters, and they may not fit in 64 bits.
+        r.eat("-");
+        if r.number().is_none() {
+            return r.expected("the number of a case");
+        }
         r.expect(":")?;
         lists.push(destination(r)?);
     }
-    let ty = Type::shaped_of(
-        ir::Container::Vector,
-        Some([Some(literals.len() as i64)].into_iter().collect()),
-        Type::UNKNOWN,
-    );
-    r.set_attr("literals", Attr::Elements(Elements { ty, data: ElementsData::List(literals) }.into()), start);
+    let ty =
+        Type::shaped_of(ir::Container::Vector, Some([Some(lists.len() as i64)].into_iter().collect()), Type::UNKNOWN);
+    r.set_attr("literals", Attr::Elements(Elements { ty, data: ElementsData::NotRead }.into()), start);
     r.add_lists(r.target(arguments, 6)?, lists)
 }
 

@@ -12,7 +12,7 @@ pub const DIALECT: DialectSpec = DialectSpec { name: "wasmssa", tables: &[includ
 rules::constraints! {
     /// A local variable takes and gives values of its own type.
     LOCAL = "wasmssa/local", Error;
-    /// The op names a global of the nearest symbol table.
+    /// The initializer of a global reads only imported globals.
     GLOBAL = "wasmssa.global_get/global", Error;
     /// The bits to extend are the low 8, 16 or 32, and fewer than the value has.
     BITS = "wasmssa.extend/bits", Error;
@@ -95,7 +95,8 @@ fn local_access(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 }
 
 fn global_get(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    symbols::named_by(op, cx, GLOBAL, "global", &["wasmssa.global", "wasmssa.import_global"]).map(drop)
+    (cx.parent().name == "wasmssa.global").then_some(())?;
+    symbols::named_by(op, cx, GLOBAL, "global", &["wasmssa.import_global"]).map(drop)
 }
 
 fn extend(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
