@@ -1,11 +1,12 @@
 //! Ops that give a value another type.
 
+use ir::Type;
 use reader::Behaviour;
-use rules::{Cx, Op, Value};
+use rules::{Cx, Fix, Op, Value};
 
-use super::CAST;
 use super::types::{MUTABLE_TENSOR, VALUE_TENSOR, is_subtype, renamed};
 use super::values::{forward, forward_under};
+use super::{CAST, dtype};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["tensor_static_info_cast"], |op, cx| {
@@ -36,4 +37,15 @@ fn widen(op: &Op<'_>, cx: &mut Cx<'_>, [narrow, wide]: [&Value; 2]) -> Option<()
     })?;
     forward(op, cx, 0, op.operands.first()?);
     Some(())
+}
+
+/// The fix that converts an operand to another dtype.
+pub fn conversion(op: &Op<'_>, operand: &Value, to: &Type) -> Option<Fix> {
+    let (number, ty) = (dtype::number_of(to)?, operand.ty.with_element(to.clone()));
+    let ops = format!(
+        "%{{dtype}} = torch.constant.int {number}\n\
+         %{{converted}} = torch.prims.convert_element_type {operand}, %{{dtype}} : {}, !torch.int -> {ty}",
+        operand.ty
+    );
+    Fix::insert_before(format!("Convert {operand} to {to}"), op, &ops, operand, "%{converted}", &ty)
 }

@@ -34,15 +34,14 @@ pub struct Domain {
 
 pub const ANY: Domain = Domain { description: "any dtype", admits: |_| true };
 pub const BOOLS: Domain = Domain { description: "the dtype i1", admits: |dtype| dtype.is_int(1) };
-pub const NUMBERS: Domain = Domain { description: "a dtype other than i1", admits: |dtype| !dtype.is_int(1) };
+pub const NUMBERS: Domain = Domain { description: "a numeric dtype", admits: |dtype| !dtype.is_int(1) };
 pub const FLOATS: Domain = Domain { description: "a float dtype", admits: Type::is_float };
 pub const COMPLEXES: Domain = Domain { description: "a complex dtype", admits: |own| kind(own) == Some(Kind::Complex) };
 pub const INEXACT: Domain =
     Domain { description: "a float or complex dtype", admits: |dtype| kind(dtype) >= Some(Kind::Float) };
 pub const INTEGRAL: Domain =
     Domain { description: "an integer dtype or i1", admits: |dtype| kind(dtype) <= Some(Kind::Integer) };
-pub const REALS: Domain =
-    Domain { description: "a dtype that is not complex", admits: |dtype| kind(dtype) != Some(Kind::Complex) };
+pub const REALS: Domain = Domain { description: "a real dtype", admits: |dtype| kind(dtype) != Some(Kind::Complex) };
 pub const REAL_NUMBERS: Domain = Domain {
     description: "an integer or float dtype",
     admits: |dtype| matches!(kind(dtype), Some(Kind::Integer | Kind::Float)),

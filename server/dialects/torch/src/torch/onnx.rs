@@ -24,7 +24,7 @@ pub(super) fn knows(name: &str) -> bool {
 }
 
 pub(super) fn check(name: &str, op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let of_function = cx.parents_from(0).filter_map(|parent| parent.note.as_ref()?.field(OPSET)?.as_int()).last();
+    let of_function = cx.parents_from(1).filter_map(|parent| parent.note.as_ref()?.field(OPSET)?.as_int()).last();
     let opset = op.int(OPSET).or(of_function);
     cx.check_as(&in_version(name, op, opset)?, dtype_of);
     Some(())

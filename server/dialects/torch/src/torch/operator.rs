@@ -19,7 +19,7 @@ pub fn install(dialect: &mut Behaviour) {
 fn syntax(r: &mut Reader<'_>) -> Read<()> {
     let start = r.here();
     let Some(name) = r.string() else { return r.expected("the name of an op, in quotes") };
-    if !onnx::knows(name) && !aten::knows_operator(name) {
+    if !onnx::knows(name) && aten::operator_parameters(name).is_none() {
         return Err(Stop::Unknown);
     }
     r.set_attr("name", ir::Attr::String(name.into()), start);

@@ -14,6 +14,7 @@ fn attention(c: &mut Call<'_, '_>) -> Option<()> {
     let [query, key, value] = [c.tensor("query")?, c.tensor("key")?, c.tensor("value")?];
     let own = c.same_dtype(&[query, key, value])?;
     c.dtype(&own);
+    c.dtype_of(1, &dtype::promote(&own, &dtype::named("f32")));
     c.require_dtype(query, FLOATS)?;
     if let Some(mask) =
         c.tensor("attn_mask").filter(|mask| dtype::kind(mask.element()).and(dtype::kind(&own)).is_some())

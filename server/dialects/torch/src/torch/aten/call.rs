@@ -8,6 +8,7 @@ use rules::{Constraint, Cx, Op, Span, Value, counted};
 
 use crate::shared::axes::{distinct, wrapped_axis};
 use crate::shared::operands::{self, ANY_RANK};
+use crate::torch::casts::conversion;
 use crate::torch::dtype::{self, Domain};
 use crate::torch::values::{integer, is_none};
 use crate::torch::{ARGUMENT, BROADCAST, DIM, DTYPE, RANK, SIZE};
@@ -275,12 +276,17 @@ impl<'c> Call<'c, '_> {
         }
         let mut known = values.iter().filter(|value| !value.element().is_unknown());
         let Some(first) = known.next() else { return Some(Type::UNKNOWN) };
-        for other in known {
-            self.require_of(DTYPE, first.element() == other.element(), other, || {
-                format!("{first} and {other} must have one dtype, but have {} and {}", first.element(), other.element())
-            })?;
-        }
-        Some(first.element().clone())
+        let Some(other) = known.find(|other| other.element() != first.element()) else {
+            return Some(first.element().clone());
+        };
+        self.require_of(DTYPE, false, other, || {
+            format!("{first} and {other} must have one dtype, but have {} and {}", first.element(), other.element())
+        });
+        // The conversion that agrees with the result comes first.
+        let fits_result = self.op.result().is_some_and(|result| result.element() == other.element());
+        let pairs = if fits_result { [(first, other), (other, first)] } else { [(other, first), (first, other)] };
+        pairs.into_iter().for_each(|(value, like)| self.cx.offer(conversion(self.op, value, like.element())));
+        None
     }
 
     /// The argument `dtype`, or `default` where that is `none`.

@@ -37,9 +37,10 @@ pub const FAMILIES: &[Family] = &[
         c.shape(&[rows, columns])
     }),
     ("arange arange.start arange.start_step arange.start_out", range),
-    ("linspace", |c| line(c, "steps")),
-    ("hann_window.periodic", |c| line(c, "window_length")),
-    ("prims.iota", |c| line(c, "length")),
+    ("linspace", |c| line(c, "steps", &c.default_float())),
+    ("hann_window.periodic", |c| line(c, "window_length", &c.default_float())),
+    ("prims.iota", |c| line(c, "length", &dtype::long())),
+    ("randperm", |c| line(c, "n", &Type::UNKNOWN)),
     ("tril_indices triu_indices", triangle),
 ];
 
@@ -63,8 +64,8 @@ fn scalar(c: &mut Call<'_, '_>, default: &Type) -> Option<()> {
     holds(c, &[], c.op.operands.first()?)
 }
 
-fn line(c: &mut Call<'_, '_>, length: &str) -> Option<()> {
-    c.dtype(&c.dtype_or(&c.default_float()));
+fn line(c: &mut Call<'_, '_>, length: &str, default: &Type) -> Option<()> {
+    c.dtype(&c.dtype_or(default));
     let length = c.at_least(length, 0)?;
     c.shape(&[length])
 }

@@ -45,6 +45,18 @@ pub const FAMILIES: &[Family] = &[
         c.is_verified &= most.is_some();
         c.dim("dim", rank).map(drop)
     }),
+    ("_cdist_forward", |c| {
+        let (left, right) = (c.keeps_dtype()?, c.tensor("x2")?);
+        let ((batch, [rows, width]), (other, [columns, own])) = (matrices(c, left)?, matrices(c, right)?);
+        c.same_size(SIZE, [&width, &own], right, "the lengths of the vectors")?;
+        let batch = c.cx.broadcast_shapes(BROADCAST, &batch, &other, right.at())?;
+        c.shape(&[&batch[..], &[rows, columns]].concat())
+    }),
+    ("_pdist_forward", |c| {
+        let input = c.keeps_dtype()?;
+        let [rows, _] = c.sizes(input)?;
+        c.shape(&[(&rows * (&rows - 1)).floor_div(2)])
+    }),
     ("cosine_similarity", |c| {
         let tensors = c.all_tensors();
         c.dtype(&c.promoted(&tensors));

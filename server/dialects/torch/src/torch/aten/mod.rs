@@ -97,13 +97,13 @@ fn check(written: &str, parameters: Option<&'static str>, op: &Op<'_>, cx: &mut 
     rule(&mut call)
 }
 
-/// Whether a rule knows this name of a `torch.operator`.
-pub fn knows_operator(name: &str) -> bool {
-    short(name).and_then(operators::parameters).is_some()
+/// The names of the arguments of a `torch.operator` that a rule knows.
+pub fn operator_parameters(name: &str) -> Option<&'static str> {
+    operators::parameters(short(name)?)
 }
 
 pub fn check_operator(name: &str, op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let parameters = operators::parameters(short(name)?)?;
+    let parameters = operator_parameters(name)?;
     (parameters.split(' ').count() == op.operands.len()).then_some(())?;
     check(name, Some(parameters), op, cx)
 }
@@ -112,7 +112,7 @@ pub fn check_operator(name: &str, op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 mod tests {
     use itertools::Itertools;
 
-    use super::{FAMILIES, RULES, knows_operator, operators};
+    use super::{FAMILIES, RULES, operator_parameters, operators};
 
     #[test]
     fn each_name_is_one_op() {
@@ -120,7 +120,7 @@ mod tests {
         let exists = |name: &str| {
             let in_place = name.split_once('.').map_or(format!("{name}_"), |(stem, rest)| format!("{stem}_.{rest}"));
             let spellings = [format!("torch.aten.{name}"), format!("torch.{name}"), format!("torch.aten.{in_place}")];
-            spellings.iter().any(|full| registry.op(full).is_some() || knows_operator(full))
+            spellings.iter().any(|full| registry.op(full).is_some() || operator_parameters(full).is_some())
         };
         let names = || FAMILIES.into_iter().flatten().flat_map(|(names, _)| names.split_whitespace());
         assert_eq!(names().filter(|name| !exists(name)).collect_vec(), [""; 0], "these are no ops");

@@ -31,7 +31,7 @@ pub const FAMILIES: &[Family] = &[
         gives(c, shape[0].plain())
     }),
     ("prim.dtype", |c| gives(c, dtype::number_of(c.input()?.element()).into())),
-    ("item Int.Tensor IntImplicit ScalarImplicit Float.Tensor FloatImplicit Bool.Tensor", item),
+    ("item _local_scalar_dense Int.Tensor IntImplicit ScalarImplicit Float.Tensor FloatImplicit Bool.Tensor", item),
     ("Int.Scalar Int.bool", |c| gives(c, integer(c.op.operands.first()?))),
     ("neg.int", |c| gives(c, -c.int("a"))),
     ("add.int add", |c| gives(c, c.int("a") + c.int("b"))),
@@ -53,6 +53,10 @@ pub const FAMILIES: &[Family] = &[
     ("__not__", |c| answers(c, c.flag("self").map(|flag| !flag))),
     ("__and__.bool", |c| answers(c, ir::all([c.flag("a"), c.flag("b")]))),
     ("__or__.bool", |c| answers(c, ir::any([c.flag("a"), c.flag("b")]))),
+    ("_assert_scalar", |c| {
+        let message = c.text("assert_msg").unwrap_or("");
+        c.require(ARGUMENT, !c.int("self").is(0), "self", || format!("this assertion always fails: {message}"))
+    }),
     ("sym_constrain_range sym_constrain_range_for_size", |c| {
         let size = c.int("size");
         let (least, most) = (c.int("min"), c.int("max"));

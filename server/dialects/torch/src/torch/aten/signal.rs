@@ -7,7 +7,11 @@ use crate::shared::operands::named_shape;
 use crate::torch::dtype::{self, INEXACT, REALS};
 use crate::torch::{ARGUMENT, WINDOW};
 
-pub const FAMILIES: &[Family] = &[("fft_fft fft_ifft fft_rfft", transform), ("stft stft.center", short_time)];
+pub const FAMILIES: &[Family] = &[
+    ("fft_fft fft_ifft fft_rfft", transform),
+    ("_fft_c2c _fft_r2c _fft_c2r", over_axes),
+    ("stft stft.center", short_time),
+];
 
 fn transform(c: &mut Call<'_, '_>) -> Option<()> {
     let (input, is_real) = (c.input()?, c.name == "fft_rfft");
@@ -22,6 +26,20 @@ fn transform(c: &mut Call<'_, '_>) -> Option<()> {
     let points = c.int_or("n", &shape[axis]);
     c.require(ARGUMENT, !points.is_below(1), "n", || format!("a transform needs 1 point or more, not {points}"))?;
     shape[axis] = if is_real { points.floor_div(2) + 1 } else { points };
+    c.shape(&shape)
+}
+
+/// Only the last of the axes changes its size.
+fn over_axes(c: &mut Call<'_, '_>) -> Option<()> {
+    let (input, gives_reals) = (c.input()?, c.name == "_fft_c2r");
+    c.dtype(&if gives_reals { dtype::real(input.element()) } else { dtype::complex(input.element()) });
+    let mut shape = c.shape_from(input, 1)?;
+    let last = *c.dims("dim", shape.len())?.last()?;
+    if gives_reals {
+        shape[last] = c.at_least("last_dim_size", 1)?;
+    } else if c.flag("onesided")? {
+        shape[last] = shape[last].floor_div(2) + 1;
+    }
     c.shape(&shape)
 }
 

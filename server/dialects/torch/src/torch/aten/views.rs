@@ -115,8 +115,13 @@ fn resolve(c: &mut Call<'_, '_>, input: Option<&[Dim]>, target: &[Dim], name: &s
 
 fn view(c: &mut Call<'_, '_>, name: &str) -> Option<()> {
     let (input, target) = (same_elements(c), c.list(name)?);
-    let shape = resolve(c, input.as_deref(), &target, name)?;
-    c.shape(&shape)
+    let fix = reshape::target_fix(c.op, c.input()?, c.arg(name)?, &target);
+    let Some(shape) = resolve(c, input.as_deref(), &target, name) else {
+        c.cx.offer(fix);
+        return None;
+    };
+    c.claim_shape(0, &shape)?.or_fix(fix);
+    Some(())
 }
 
 fn flatten(c: &mut Call<'_, '_>, [first, last]: [&str; 2]) -> Option<()> {
