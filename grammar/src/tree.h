@@ -1,4 +1,4 @@
-// The scanner's part in the nested tree: where statements and regions start and end, by the outline's look-ahead.
+// The scanner's part in the nested tree: where statements and regions start and end.
 // It keeps no state. What came before shows in the tokens that the parser would accept.
 
 enum TreeToken {
@@ -22,6 +22,44 @@ static inline bool is_recovering(const bool *valid) { return valid[OPERATION_TEX
 
 static inline bool is_in_outline(const bool *valid) {
   return (valid[OPERATION_TEXT] || valid[OPERATION_NAME]) && !valid[UNCLOSED];
+}
+
+// Just behind a `{`: whether ops follow, not attributes. `{}` and `{ a.b }` could be either, and stay in the op's text.
+static bool opens_region(TSLexer *lexer) {
+  bool new_line = eat_trivia(lexer, false);
+  int32_t c = lexer->lookahead;
+  if (at_end(lexer) || c == '^') return true;
+  if (c == '%') return statement_start(lexer) != NO_START || (new_line && at_line_end(lexer));
+  if (c == '#' || c == '!' || c == '"') return statement_start(lexer) != NO_START;
+  if (!is_letter(c)) return false;
+  Word word = eat_word(lexer);
+  Start start = start_after_word(lexer, &word);
+  c = lexer->lookahead;
+  if (start == FIRM_START) return true;
+  if (start != NO_START) return new_line || (c != '}' && c != '{');
+  return new_line && c == '%';
+}
+
+// `^name:` or `^name(%argument:`, which a successor never is at the start of a line.
+static bool label_follows(TSLexer *lexer, unsigned *depth) {
+  eat_name(lexer);
+  eat_blanks(lexer);
+  if (lexer->lookahead == ':') return true;
+  if (!eat(lexer, '(')) return false;
+  ++*depth;
+  eat_blanks(lexer);
+  if (lexer->lookahead != '%') return true;
+  eat_name(lexer);
+  // A successor's operands are printed with a space before their colon.
+  if (lexer->lookahead == ':') return true;
+  unsigned open = 1;
+  while (open && !at_line_end(lexer) && lexer->lookahead != '{' && lexer->lookahead != '}') {
+    open += (lexer->lookahead == '(') - (lexer->lookahead == ')');
+    advance(lexer);
+  }
+  *depth += open - 1;
+  eat_blanks(lexer);
+  return !open && lexer->lookahead == ':';
 }
 
 typedef struct {

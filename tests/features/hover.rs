@@ -66,8 +66,8 @@ fn a_group_lists_each_result_and_a_member_only_itself() {
 }
 
 #[test]
-fn an_unknown_op_shows_the_type_that_it_declares() {
-    assert_shows(&in_function("acme.use %‸ours"), &["%ours: tensor<7xf32>", "acme.fuse"]);
+fn an_unknown_op_shows_its_last_type_as_written_only() {
+    assert_shows(&in_function("acme.use %‸ours"), &["%ours\n", "written there is `tensor<7xf32>`", "acme.fuse"]);
 }
 
 #[test]

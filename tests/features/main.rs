@@ -1,6 +1,7 @@
 //! What an editor asks of a file. In the texts `‸` is the cursor, and `«…»` marks the ranges to expect.
 
 mod completion;
+mod expectations;
 mod hover;
 mod names;
 mod structure;

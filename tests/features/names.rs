@@ -72,6 +72,13 @@ fn a_use_may_come_before_its_definition() {
 }
 
 #[test]
+fn a_use_in_an_earlier_block_may_stand_in_the_head_of_a_loop() {
+    assert_one_name(
+        "func.func @f() {\n  cf.br ^b\n^a:\n  scf.forall (%i) in («%n») {\n  }\n  return\n^b:\n  «‸%n» = arith.constant 4 : index\n  cf.br ^a\n}",
+    );
+}
+
+#[test]
 fn unknown_ops_bind_values_and_symbols() {
     assert_one_name("acme.kernel @a(%x: f32) {\n  acme.use %x\n}\nacme.kernel @b(«‸%x»: f32) {\n  acme.use «%x»\n}");
     assert_one_name("acme.kernel «‸@k»(%x: f32) {\n  acme.launch «@k»(%x)\n}");
@@ -197,7 +204,6 @@ fn rename_may_take_a_name_of_another_scope() {
     assert_eq!(renamed(text, "y"), Ok(text.replace("‸x", "y")));
 }
 
-/// The checker resolves names by other means, so it sees a mention that was missed or taken by mistake.
 #[test]
 fn renaming_every_name_of_an_example_changes_no_verdict() {
     let codes = |file: &File| file.diagnostics().into_iter().map(|found| found.code).collect::<Vec<_>>();

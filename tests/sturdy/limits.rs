@@ -47,7 +47,8 @@ fn an_alias_that_doubles_is_refused() {
 
 #[test]
 fn diagnostics_stop_at_their_limit() {
-    let text = "\"acme.use\"(%nothing) : (i1) -> ()\n".repeat(limits::DIAGNOSTICS + 50);
+    let text =
+        (0..limits::DIAGNOSTICS + 50).map(|name| format!("\"acme.use\"(%{name}) : (i1) -> ()\n")).collect::<String>();
     assert_eq!(File::checked(&text).diagnostics().len(), limits::DIAGNOSTICS);
     assert_refused(&text, limits::DIAGNOSTICS);
     let warnings = "\"math.no_such_op\"() : () -> ()\n".repeat(limits::DIAGNOSTICS + 50);

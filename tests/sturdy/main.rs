@@ -2,6 +2,7 @@
 
 mod editing;
 mod fuzzing;
+mod layout;
 mod limits;
 mod mutations;
 

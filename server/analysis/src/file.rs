@@ -1,6 +1,5 @@
 //! One file, kept checked while it is edited.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,125 +7,21 @@ use ir::Type;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use syntax::{Document, Nesting, RegionId, Span, Text, Window, WindowId, WindowSize};
+use syntax::{Document, Nesting, Span, Text, Window, WindowId, WindowSize};
 
 use crate::Coverage;
-use crate::check::{Checker, Inspection, Retyping, World};
-use crate::releases::Releases;
-use crate::store::{Checked, Item, Key, Store};
-use reader::{Alias, Aliases, Context, Overlay, ReadWindow, Registry, read_window};
+use crate::check::{Checker, Inspection, Recording, Resolved, Retyping, World};
+use crate::names::Name;
+use crate::progress::Progress;
+use crate::source::{Source, section_id};
+use crate::store::{Checked, Item, Key};
+use reader::{Alias, Aliases, Context, Registry, read_window};
 use rules::Finding;
-
-/// Windows that are read at once, while those before them are checked.
-const BATCH: usize = 16;
-
-/// The text, and all that follows from it without checking an op.
-#[derive(Clone, Debug)]
-struct Source {
-    registry: Arc<Registry>,
-    document: Document,
-    nesting: Nesting,
-    /// By the first window of each section that has any.
-    aliases: FxHashMap<WindowId, Arc<Aliases>>,
-    no_aliases: Arc<Aliases>,
-}
-
-#[derive(Clone, Debug, Default)]
-struct Progress {
-    store: Store,
-    releases: Releases,
-    /// The positions of the windows to check.
-    stale: BTreeSet<usize>,
-    /// Windows are checked in sweeps through the file. This is where the current one stands.
-    sweep: usize,
-    have_votes_changed: bool,
-}
 
 #[derive(Clone, Debug)]
 pub struct Analysis {
     source: Source,
     progress: Progress,
-}
-
-impl Source {
-    fn world(&self, position: usize) -> World<'_> {
-        let window = &*self.document.windows()[position];
-        let layout = self.nesting.layout(window.id);
-        let aliases = self.aliases.get(&section_id(layout.open[0])).unwrap_or(&self.no_aliases);
-        World { registry: &self.registry, document: &self.document, aliases, window, layout }
-    }
-
-    fn read(&self, position: usize, overlay: Option<&Overlay>) -> ReadWindow<'_> {
-        let World { registry, aliases, window, layout, .. } = self.world(position);
-        read_window(registry, Context::new(registry, aliases, overlay), window, layout)
-    }
-
-    fn read_all(&self, positions: &[usize]) -> Vec<(usize, ReadWindow<'_>)> {
-        positions.par_iter().map(|&position| (position, self.read(position, None))).collect()
-    }
-}
-
-fn section_id(section: RegionId) -> WindowId {
-    let (RegionId::Section(id) | RegionId::Spanning(id, _) | RegionId::Local(id, _)) = section;
-    id
-}
-
-impl Progress {
-    fn check<'a>(
-        &mut self,
-        source: &'a Source,
-        position: usize,
-        read: ReadWindow<'a>,
-        retyping: Option<&mut dyn Retyping>,
-    ) {
-        let world = source.world(position);
-        let mut checker = Checker::new(world, &self.store, &self.releases);
-        checker.retyping = retyping.map(|retyping| retyping as _);
-        let checked = checker.run(read);
-        self.stale.remove(&position);
-        self.sweep = position + 1;
-        let mut stale = Vec::new();
-        self.have_votes_changed |=
-            self.store.replace(&source.document, world.window.id, Some(position), checked, &mut stale);
-        self.stale.extend(stale.into_iter().map(|window| source.document.position(window)));
-    }
-
-    /// The next stale windows. There are none only when all are checked.
-    fn next(&mut self, source: &Source, count: usize) -> Vec<usize> {
-        if self.stale.is_empty() && std::mem::take(&mut self.have_votes_changed) {
-            self.recount_votes(source);
-        }
-        let from = if self.stale.last().is_some_and(|last| *last >= self.sweep) { self.sweep } else { 0 };
-        self.stale.range(from..).copied().take(count).collect()
-    }
-
-    fn recount_votes(&mut self, source: &Source) {
-        let old = std::mem::replace(&mut self.releases, Releases::tally(&source.document, &self.store));
-        let sections = source
-            .document
-            .windows()
-            .chunk_by(|_, next| !next.starts_section)
-            .map(|section| RegionId::Section(section[0].id));
-        for (section, dialect) in
-            sections.cartesian_product(old.dialects().chain(self.releases.dialects()).unique().collect_vec())
-        {
-            let [before, after] =
-                [&old, &self.releases].map(|releases| releases.get(&source.registry, section, dialect));
-            let has_other_release =
-                before.as_ref().map(|(release, _)| release) != after.as_ref().map(|(release, _)| release);
-            // Only a finding names the example.
-            let is_affected = |window: &&WindowId| {
-                has_other_release || self.store.checked(**window).is_some_and(|checked| !checked.findings.is_empty())
-            };
-            let readers = self
-                .store
-                .readers(Key::release(section, dialect))
-                .iter()
-                .filter(|_| before != after)
-                .filter(is_affected);
-            self.stale.extend(readers.map(|window| source.document.position(*window)));
-        }
-    }
 }
 
 impl Analysis {
@@ -235,31 +130,7 @@ impl Analysis {
 
     /// Checks what edits have made stale, asking `goes_on` between batches. Returns whether all is checked.
     pub fn advance(&mut self, goes_on: &mut (dyn FnMut() -> bool + Send)) -> bool {
-        let (source, progress) = (&self.source, &mut self.progress);
-        let mut batch = Vec::new();
-        loop {
-            if batch.is_empty() {
-                let positions = progress.next(source, BATCH);
-                match positions.as_slice() {
-                    [] => return true,
-                    // Waking other threads costs more than a few windows do.
-                    [position, ..] if positions.len() < 4 => batch.push((*position, source.read(*position, None))),
-                    _ => batch = source.read_all(&positions),
-                }
-            }
-            let after = batch.last().filter(|_| batch.len() == BATCH).map_or(usize::MAX, |(position, _)| position + 1);
-            let upcoming = progress.stale.range(after..).copied().take(BATCH).collect_vec();
-            let check = || batch.into_iter().for_each(|(position, read)| progress.check(source, position, read, None));
-            batch = if upcoming.is_empty() {
-                check();
-                Vec::new()
-            } else {
-                rayon::join(check, || source.read_all(&upcoming)).1
-            };
-            if !goes_on() {
-                return progress.next(source, 1).is_empty();
-            }
-        }
+        self.progress.advance(&self.source, goes_on)
     }
 
     pub fn finish(&mut self) {
@@ -273,21 +144,14 @@ impl Analysis {
 
     /// In no particular order. They are complete, and their spans valid, only when all is checked.
     pub fn findings<'a>(&'a self) -> impl Iterator<Item = &'a Finding> {
-        let sections = self.source.document.windows().chunk_by(|_, next| !next.starts_section);
+        let sections = self.sections();
         let of_section = move |section: &'a [Arc<Window>]| {
-            let message = section
-                .iter()
-                .take_while(|_| section[0].starts_dump)
-                .find_map(|window| Some((self.source.document.position(window.id), window.compiler_message?)));
-            let is_mlir = move |finding: &&Finding| {
-                message.is_none_or(|end| (self.source.document.position(finding.span.window), finding.span.start) < end)
-            };
             let checked = section.iter().filter_map(|window| self.progress.store.checked(window.id));
             let mut reported = rustc_hash::FxHashSet::default();
             let is_news = move |finding: &&'a Finding| !finding.is_repeated || reported.insert(&finding.message);
             let shared = checked.clone().flat_map(|checked| &checked.if_used_again);
             let shared = shared.filter(|finding| self.is_used_again(finding.span));
-            checked.flat_map(|checked| &checked.findings).chain(shared).filter(is_mlir).filter(is_news)
+            checked.flat_map(|checked| &checked.findings).chain(shared).filter(is_news)
         };
         sections.flat_map(of_section).chain(self.source.aliases.values().flat_map(|aliases| &aliases.findings))
     }
@@ -334,7 +198,7 @@ impl Analysis {
             checker.inspection = Some(Inspection::default());
             checker.run(read_window(
                 world.registry,
-                Context::new(world.registry, world.aliases, None),
+                Context::new(world.registry, world.aliases, None).within(world.document),
                 window,
                 world.layout,
             ));
@@ -360,11 +224,33 @@ impl Analysis {
 
     /// For the name of a value where it is defined: its own window, and the others that look it up.
     pub fn windows_that_may_use(&self, definition: Span) -> impl Iterator<Item = WindowId> {
+        self.windows_that_see(definition.window, definition).chain([definition.window])
+    }
+
+    /// The windows that look up a value which this one exports.
+    pub(crate) fn windows_that_see(&self, window: WindowId, definition: Span) -> impl Iterator<Item = WindowId> {
         let store = &self.progress.store;
-        let exports = store.checked(definition.window).into_iter().flat_map(|checked| &checked.exports);
+        let exports = store.checked(window).into_iter().flat_map(|checked| &checked.exports);
         let own =
             exports.filter(move |export| matches!(&export.item, Item::Value(binding) if binding.span == definition));
-        own.flat_map(|export| store.readers(export.key)).copied().chain([definition.window])
+        own.flat_map(|export| store.readers(export.key)).copied()
+    }
+
+    /// The windows in which the regions end that outlast this one.
+    pub(crate) fn region_ends(&self, window: WindowId) -> impl Iterator<Item = WindowId> {
+        let next =
+            self.document().windows().get(self.document().position(window) + 1).filter(|next| !next.starts_section);
+        let regions = next.map(|next| next.id).into_iter().flat_map(|next| self.nesting().layout(next).open.iter());
+        regions.flat_map(|region| self.progress.store.readers(Key::log(*region))).copied()
+    }
+
+    /// Checks a window again, recording what each mention of a name means, and what `rival` would mean there.
+    pub(crate) fn resolve(&self, window: WindowId, name: Name<'_>, rival: Option<&str>) -> Vec<Resolved> {
+        let position = self.source.document.position(window);
+        let mut checker = Checker::new(self.source.world(position), &self.progress.store, &self.progress.releases);
+        checker.recording = Some(Recording { name, rival, resolved: Vec::new() });
+        checker.run(self.source.read(position, None));
+        checker.recording.map(|recording| recording.resolved).unwrap_or_default()
     }
 
     /// Checks on with the types of `retyping` in the place of the written ones, until nothing more follows from them.

@@ -13,7 +13,7 @@ use smol_str::SmolStr;
 use syntax::{Document, RegionId, Span, WindowId};
 
 use crate::Coverage;
-use crate::check::Event;
+use crate::check::{Event, Passed};
 use rules::{Equality, Facts, Finding, Parent, SymbolInfo};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -42,6 +42,10 @@ impl Key {
         Key::of((2u8, table, name))
     }
 
+    pub fn branch(region: RegionId, label: &str) -> Key {
+        Key::of((7u8, region, label))
+    }
+
     pub fn parent(region: RegionId) -> Key {
         Key::of((3u8, region))
     }
@@ -62,10 +66,23 @@ impl Key {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Trust {
     Certain,
+    /// An op of unknown syntax gives it with its type, and may shadow an outer name.
+    Declared,
     /// It is defined here, but its type is a guess.
     TypeGuessed,
     /// An op of unknown syntax mentions it, and may define it.
     Assumed,
+}
+
+impl Trust {
+    pub fn knows_type(self) -> bool {
+        matches!(self, Trust::Certain | Trust::Declared)
+    }
+
+    /// Whether another definition of the name in its scope is a fault.
+    pub fn is_exclusive(self) -> bool {
+        matches!(self, Trust::Certain | Trust::TypeGuessed)
+    }
 }
 
 /// A name of one value, or of several as in `%0:2`.
@@ -84,6 +101,8 @@ pub(crate) enum Item {
     Equal(Box<Equality>),
     Symbol(Arc<SymbolInfo>),
     Parent(Arc<Parent>),
+    /// To the block of the export's name, from this offset.
+    Branch(u32, Arc<Passed>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -106,6 +125,7 @@ impl Export {
             (Item::Equal(a), Item::Equal(b)) => {
                 (self.region, &self.block, &a.symbol, &a.value) == (other.region, &other.block, &b.symbol, &b.value)
             }
+            (Item::Branch(_, a), Item::Branch(_, b)) => a == b,
             _ => self == other,
         }
     }
@@ -138,9 +158,17 @@ pub(crate) struct Checked {
 }
 
 impl Checked {
+    fn placeless_log(&self, region: RegionId) -> impl Iterator<Item = Event> {
+        self.logs
+            .iter()
+            .filter(move |(own, _)| *own == region)
+            .flat_map(|(_, events)| events)
+            .map(Event::without_places)
+    }
+
     /// Whether it holds spans of other windows, which move when those are edited.
     fn may_hold_foreign_spans(&self) -> bool {
-        !self.findings.is_empty()
+        !self.findings.is_empty() || self.logs.iter().flat_map(|(_, events)| events).any(Event::may_be_passed_on)
     }
 }
 
@@ -190,9 +218,14 @@ impl Store {
         new: Checked,
         stale: &mut Vec<WindowId>,
     ) -> bool {
+        self.replace_imports(window, &new);
+        self.replace_exports(document, window, position, new, stale)
+    }
+
+    /// The first half of [`Store::replace`].
+    pub fn replace_imports(&mut self, window: WindowId, new: &Checked) {
         self.checked.resize_with(self.checked.len().max(window.0 as usize + 1), Arc::default);
-        let new = Arc::new(new);
-        let old = std::mem::replace(&mut self.checked[window.0 as usize], new.clone());
+        let old = &self.checked[window.0 as usize];
         for change in old.imports.iter().merge_join_by(&new.imports, Ord::cmp) {
             match change {
                 EitherOrBoth::Left(key) => unlist(&mut self.readers, *key, window),
@@ -200,6 +233,19 @@ impl Store {
                 EitherOrBoth::Both(..) => {}
             }
         }
+    }
+
+    /// The second half of [`Store::replace`].
+    pub fn replace_exports(
+        &mut self,
+        document: &Document,
+        window: WindowId,
+        position: Option<usize>,
+        new: Checked,
+        stale: &mut Vec<WindowId>,
+    ) -> bool {
+        let new = Arc::new(new);
+        let old = std::mem::replace(&mut self.checked[window.0 as usize], new.clone());
         let is_later = |other: &&WindowId| position.is_none_or(|position| document.position(**other) > position);
         let (before, after) =
             (old.exports.chunk_by(|a, b| a.key == b.key), new.exports.chunk_by(|a, b| a.key == b.key));
@@ -217,14 +263,18 @@ impl Store {
                 before.len() == after.len() && before.iter().zip(after).all(|(a, b)| a.means_the_same(b));
             let is_affected =
                 |other: &&WindowId| !has_only_moved || self.checked[other.0 as usize].may_hold_foreign_spans();
-            // Only symbols are seen from before their definition. A later definition looks for a clash without importing.
-            let sees_it = |other: &&WindowId| matches!(first.item, Item::Symbol(_)) || is_later(other);
+            // Only symbols and branches are seen from before their definition. A later definition looks for a clash without importing.
+            let sees_it =
+                |other: &&WindowId| matches!(first.item, Item::Symbol(_) | Item::Branch(..)) || is_later(other);
             let redefiners = self.definers.get(&first.key).into_iter().flatten().filter(is_later);
             stale.extend(self.readers(first.key).iter().filter(sees_it).chain(redefiners).filter(is_affected));
         }
         let is_changed = |log: &&(RegionId, Vec<Event>)| !(old.logs.contains(log) && new.logs.contains(log));
         for (region, _) in old.logs.iter().chain(&new.logs).filter(is_changed) {
-            stale.extend(self.readers(Key::log(*region)).iter().filter(is_later));
+            let has_only_moved = old.placeless_log(*region).eq(new.placeless_log(*region));
+            let is_affected =
+                |other: &&WindowId| !has_only_moved || self.checked[other.0 as usize].may_hold_foreign_spans();
+            stale.extend(self.readers(Key::log(*region)).iter().filter(is_later).filter(is_affected));
         }
         old.votes != new.votes
     }

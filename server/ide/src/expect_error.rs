@@ -30,22 +30,12 @@ impl File {
         let is_parser_fault = [codes::SYNTAX, codes::UNDEFINED_VALUE].iter().any(|own| own.code == error.code);
         let head =
             self.analysis.statement_at(at).filter(|_| !is_parser_fault).and_then(|own| self.analysis.head_of(own));
-        let at = head.map(|head| head.span().at_start()).filter(|start| self.is_in_reach(*start, at)).unwrap_or(at);
+        let at = head.map(|head| head.span().at_start()).unwrap_or(at);
         let window = document.window(at.window);
         let line = window.text[..at.start as usize].rsplit(['\n', '\r', '\u{feff}']).next().unwrap_or("");
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
         let start = at.start as usize - line.len();
         let line_end = if window.text.contains("\r\n") { "\r\n" } else { "\n" };
         TextEdit { range: self.analysis.range(window.span(start..start)), text: format!("{indent}{COMMENT}{line_end}") }
-    }
-
-    /// Whether a comment above `head` is still looked for from `fault`.
-    fn is_in_reach(&self, head: rules::Span, fault: rules::Span) -> bool {
-        let range = self.analysis.range(head).start..self.analysis.range(fault).start;
-        let texts = self.analysis.windows_in(&range).iter().map(|window| {
-            let end = if window.id == fault.window { fault.start as usize } else { window.text.len() };
-            &window.text[if window.id == head.window { head.start as usize } else { 0 }..end]
-        });
-        texts.flat_map(|text| text.matches('\n')).nth(crate::expectations::REACH - 1).is_none()
     }
 }

@@ -1,102 +1,120 @@
-//! The `// expected-error` comments of MLIR's test files.
+//! The `// expected-error` comments of MLIR's test files, read as `--verify-diagnostics` does.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
+use ods::Trait;
 use rules::Span;
-use syntax::StatementKind;
+use rustc_hash::FxHashSet;
+use syntax::{Document, StatementKind};
 
 use crate::File;
 
-/// No comment is looked for further than this many lines from an op.
-pub(crate) const REACH: usize = 32;
+/// Which line a comment speaks of.
+#[derive(Clone, Copy)]
+enum Target {
+    Offset(isize),
+    Above,
+    Below,
+    Unknown,
+}
 
-static EXPECTATION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"//.*\bexpected-(?:error|warning)(?:-re)? *(?:@([+-]\d+|above|below|unknown))?")
-        .expect("the pattern is valid")
-});
+/// `expected-error@+1 {{words}}` at the end of a line: its target, and whether it is an error that it expects.
+fn designator(line: &str) -> Option<(Target, bool)> {
+    line.trim_end().ends_with("}}").then_some(())?;
+    line.match_indices("expected-").find_map(|(at, lead)| {
+        let rest = &line[at + lead.len()..];
+        let kind = ["error", "note", "remark", "warning"].into_iter().find(|kind| rest.starts_with(kind))?;
+        let rest = &rest[kind.len()..];
+        let (place, _) = rest.strip_prefix("-re").unwrap_or(rest).split_once("{{")?;
+        let target = match place.trim_matches(' ') {
+            "" => Target::Offset(0),
+            "@above" => Target::Above,
+            "@below" => Target::Below,
+            "@unknown" => Target::Unknown,
+            other => Target::Offset(other.strip_prefix('@').filter(|own| own.starts_with(['+', '-']))?.parse().ok()?),
+        };
+        Some((target, kind == "error"))
+    })
+}
 
-/// As [`str::lines`], and a lone carriage return ends a line too.
-fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    text.lines().flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'))
+fn count_lines(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+}
+
+/// The places where a file expects errors.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Expectations {
+    /// By the position of each window: the line that it starts on, and the number of its section.
+    starts: Vec<(usize, usize)>,
+    /// Each with its section. `None` stands for any line.
+    lines: FxHashSet<(usize, Option<usize>)>,
+}
+
+impl Expectations {
+    fn of(document: &Document) -> Expectations {
+        let mut found = Expectations::default();
+        if !document.windows().iter().any(|window| window.has_expectations) {
+            return found;
+        }
+        let (mut first_line, mut section, mut designators) = (0, 0, Vec::new());
+        for window in document.windows() {
+            section += usize::from(window.starts_section);
+            found.starts.push((first_line, section));
+            let lines = window.text.split('\n').take_while(|_| window.has_expectations).zip(first_line..);
+            designators.extend(lines.filter_map(|(text, line)| Some((line, section, designator(text)?))));
+            first_line += count_lines(&window.text);
+        }
+        for run in designators.chunk_by(|(line, ..), (next, ..)| line + 1 == *next) {
+            for &(line, section, (target, _)) in run.iter().filter(|(.., (_, is_error))| *is_error) {
+                let line = match target {
+                    Target::Offset(offset) => Some(line.saturating_add_signed(offset)),
+                    Target::Above => Some(run[0].0.saturating_sub(1)),
+                    Target::Below => Some(run[run.len() - 1].0 + 1),
+                    Target::Unknown => None,
+                };
+                found.lines.insert((section, line));
+            }
+        }
+        found
+    }
+
+    /// Whether one is expected on a line that the span touches.
+    fn touch(&self, document: &Document, span: Span) -> bool {
+        let (text, (first_line, section)) =
+            (&document.window(span.window).text, self.starts[document.position(span.window)]);
+        let start = first_line + count_lines(&text[..span.start as usize]);
+        let lines = (start..=start + count_lines(&text[span.range()])).map(Some).chain([None]);
+        lines.into_iter().any(|line| self.lines.contains(&(section, line)))
+    }
 }
 
 impl File {
-    /// Whether a comment foresees a fault on a line of the statement that holds `span`, or of the op around it.
-    /// The compiler may report a fault of a terminator on its parent, and one of an op's last line on its first.
+    /// Whether a comment foresees an error on a line of the statement that holds `span`. The compiler reports a fault of
+    /// an op's later lines on its first, and may report one of a label or a terminator on the op around it.
     pub(crate) fn is_expected(&self, span: Span) -> bool {
         let document = self.analysis.document();
-        let position = document.position(span.window);
-        let neighbours =
-            &document.windows()[position.saturating_sub(REACH)..document.windows().len().min(position + REACH + 1)];
-        if !neighbours.iter().any(|window| window.has_expectations) {
+        let expectations = self.expectations.get_or_init(|| Expectations::of(document));
+        if expectations.lines.is_empty() {
             return false;
         }
-        let (before, after) = self.lines_around(position, span.start as usize);
-        let lines: Vec<&str> = before.iter().rev().chain(&after).copied().collect();
-        let own = before.len();
-        let targets =
-            self.lines_of_op(span).into_iter().filter_map(|offset| own.checked_add_signed(offset)).collect::<Vec<_>>();
-        lines.iter().enumerate().any(|(index, line)| {
-            let Some(found) = EXPECTATION.captures(line) else { return false };
-            let is_code = |at: &usize| !EXPECTATION.is_match(lines[*at]);
-            let target = match found.get(1).map(|offset| offset.as_str()) {
-                None => Some(index),
-                Some("unknown") => Some(own),
-                Some("below") => (index + 1..lines.len()).find(is_code),
-                Some("above") => (0..index).rev().find(is_code),
-                Some(offset) => offset.parse().ok().and_then(|offset| index.checked_add_signed(offset)),
-            };
-            target.is_some_and(|target| targets.contains(&target))
-        })
-    }
-
-    /// The lines before the one that holds an offset, nearest first, and the lines from that one on.
-    fn lines_around(&self, position: usize, offset: usize) -> (Vec<&str>, Vec<&str>) {
-        let windows = self.analysis.document().windows();
-        let text = &windows[position].text;
-        let line_start = text[..offset].rfind(['\n', '\r']).map_or(0, |end| end + 1);
-        let earlier = windows[..position].iter().rev().flat_map(|window| lines(&window.text).rev());
-        let later = windows[position + 1..].iter().flat_map(|window| lines(&window.text));
-        (
-            lines(&text[..line_start]).rev().chain(earlier).take(REACH).collect(),
-            lines(&text[line_start..]).chain(later).take(REACH).collect(),
-        )
-    }
-
-    /// The lines on which the compiler may report a fault at `span`, counted from the line of `span`.
-    fn lines_of_op(&self, span: Span) -> Vec<isize> {
-        let document = self.analysis.document();
-        let position = document.position(span.window);
-        let newlines = |text: &str| (text.matches(['\n', '\r']).count() - text.matches("\r\n").count()) as isize;
-        let (mut lines, mut line, mut depth) = (vec![0], 0, 0);
-        let mut is_own = true;
-        let mut looks_outward = true;
-        for window in document.windows()[..=position].iter().rev() {
-            let mut cursor = if window.id == span.window { span.start as usize } else { window.text.len() };
-            let from = window.statements.partition_point(|statement| statement.start as usize <= cursor);
-            for statement in window.statements[..from].iter().rev() {
-                let end = statement.end as usize;
-                line -= newlines(&window.text[statement.start as usize..cursor]);
-                cursor = statement.start as usize;
-                let is_tail = statement.kind == StatementKind::Tail;
-                if std::mem::take(&mut is_own) {
-                    lines.extend(line..=line + newlines(&window.text[cursor..end]));
-                    let is_last = window.statements.get(from).is_some_and(|next| next.kind == StatementKind::Tail);
-                    looks_outward = is_tail || is_last || statement.kind == StatementKind::Label;
-                } else {
-                    depth += isize::from(is_tail) - isize::from(statement.opens_region);
-                    if depth < 0 && !is_tail {
-                        lines.push(line);
-                        return lines;
-                    }
-                }
-                if !looks_outward || -line > REACH as isize {
-                    return lines;
-                }
-            }
-            line -= newlines(&window.text[..cursor]);
+        let window = document.window(span.window);
+        let before = window.statements.partition_point(|statement| statement.start <= span.start);
+        let Some(statement) = window.statements[..before].last() else { return expectations.touch(document, span) };
+        let whole = window.span_of(statement);
+        if expectations.touch(document, whole.to(span)) || expectations.touch(document, whole) {
+            return true;
         }
-        lines
+        let is_terminator = || {
+            let entry = self.analysis.registry().op(window.op_name(statement).trim_matches('"'));
+            entry.is_none_or(|entry| entry.forms[0].def.has(Trait::IsTerminator))
+        };
+        let is_last = window
+            .statements
+            .get(before)
+            .is_some_and(|next| matches!(next.kind, StatementKind::Tail | StatementKind::Label));
+        let looks_outward = match statement.kind {
+            StatementKind::Tail | StatementKind::Label => true,
+            _ => is_last && is_terminator(),
+        };
+        let around = looks_outward.then(|| self.analysis.enclosing_heads(whole.at_start()).next()).flatten();
+        around.is_some_and(|head| expectations.touch(document, head.span()))
     }
 }

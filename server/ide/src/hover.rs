@@ -92,7 +92,7 @@ impl File {
     fn defining_text(&self, name: Span) -> Option<Vec<String>> {
         let statement = self.analysis.statement_at(name)?;
         let head = self.analysis.head_of(statement).unwrap_or(statement);
-        Some(vec![code_lines(head.text()[..head.text().len() - usize::from(head.opens_region)].trim_end())])
+        Some(vec![code_lines(head.text().strip_suffix('{').unwrap_or(head.text()).trim_end())])
     }
 }
 
@@ -124,7 +124,7 @@ pub(crate) fn attribute_docs(attribute: &AttrDef) -> String {
 
 fn describe(values: &[Known<'_>]) -> Vec<String> {
     let headline = |known: &Known<'_>| match known.ty() {
-        ty if ty.is_unknown() => known.value.to_string(),
+        ty if ty.is_unknown() || known.value.is_type_guessed => known.value.to_string(),
         ty if known.value.name.is_empty() => ty.to_string(),
         ty => format!("{}: {ty}", known.value),
     };
@@ -142,6 +142,10 @@ fn describe(values: &[Known<'_>]) -> Vec<String> {
 
 fn details(known: &Known<'_>) -> impl Iterator<Item = String> {
     let (ty, declared) = (known.ty(), &known.value.ty);
+    if known.value.is_type_guessed {
+        let written = format!("Its op is not checked. The last type written there is {}", code(declared));
+        return Vec::from_iter((!declared.is_unknown()).then_some(written)).into_iter();
+    }
     let parts = [
         known.symbolic_shape().map(|shape| format!("Shape: {}", code(shape))),
         (ty != *declared && !declared.is_unknown()).then(|| format!("Declared as {}", code(declared))),
@@ -149,7 +153,7 @@ fn details(known: &Known<'_>) -> impl Iterator<Item = String> {
         size(&ty),
         contents(known).map(|contents| format!("Value: {}", code(contents))),
     ];
-    parts.into_iter().flatten()
+    parts.into_iter().flatten().collect_vec().into_iter()
 }
 
 /// A line for each axis, where a rule computed one or names them.

@@ -35,7 +35,7 @@ mod upstream;
 mod verdicts;
 
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use analysis::Analysis;
 use reader::Registry;
@@ -78,6 +78,8 @@ pub struct File {
     analysis: Analysis,
     length: usize,
     settings: Arc<Settings>,
+    /// Found when first asked for, after each edit.
+    expectations: OnceLock<expectations::Expectations>,
 }
 
 impl File {
@@ -95,7 +97,12 @@ impl File {
 
     fn new(settings: Arc<Settings>, text: &str, size: WindowSize) -> File {
         let admitted = if text.len() > FILE_BYTES { "" } else { text };
-        File { analysis: Analysis::new(settings.registry.clone(), admitted, size), length: text.len(), settings }
+        File {
+            analysis: Analysis::new(settings.registry.clone(), admitted, size),
+            length: text.len(),
+            settings,
+            expectations: OnceLock::new(),
+        }
     }
 
     /// Opens a file and checks all of it.
@@ -115,13 +122,13 @@ impl File {
         } else {
             self.analysis.edit(range, inserted, after);
         }
-        self.length = length;
+        (self.length, self.expectations) = (length, OnceLock::new());
     }
 
     /// Starts anew with another text.
     pub fn replace(&mut self, text: &str) {
         self.analysis.replace(if text.len() > FILE_BYTES { "" } else { text });
-        self.length = text.len();
+        (self.length, self.expectations) = (text.len(), OnceLock::new());
     }
 
     pub fn percent_checked(&self) -> u32 {

@@ -22,7 +22,7 @@ impl File {
             .ok_or("only a value, a block, a symbol or an alias can be renamed")?;
         let new = checked_name(old.kind, new_name)?;
         let spans = self.analysis.mentions(old, span, None).iter().map(|mention| mention.span).collect_vec();
-        if new != old && self.analysis.would_clash(new, &spans) {
+        if new != old && self.analysis.would_clash(old, span, new.text) {
             return Err(format!("{} is already taken in this scope", spelt(new)));
         }
         let edit = |span: Span| {

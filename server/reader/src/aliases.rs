@@ -66,7 +66,7 @@ impl Aliases {
         for window in section.iter().filter(|window| window.has_aliases) {
             aliases.resources.extend(small_resources(window).map(|(name, digits)| (name.into(), digits.into())));
             for statement in definitions(window) {
-                let pieces = [(&**window, statement)];
+                let pieces = [(&**window, *statement)];
                 let context = Context::new(registry, &aliases, None);
                 let (name, mut alias, faults) = Reader::new(&context, &pieces).alias();
                 aliases.findings.extend(faults);
@@ -114,8 +114,9 @@ impl Aliases {
 
     /// The names that stand for something else in `other`.
     pub fn differences<'a>(&'a self, other: &'a Aliases) -> impl Iterator<Item = &'a SmolStr> {
-        let meaning =
-            |aliases: &'a Aliases, name: &SmolStr| aliases.by_name.get(name).map(|alias| (&alias.value, alias.height));
+        let meaning = |aliases: &'a Aliases, name: &SmolStr| {
+            aliases.by_name.get(name).map(|alias| (&alias.value, alias.height, alias.span.window))
+        };
         let (aliases, resources) = (self.by_name.keys().chain(other.by_name.keys()), self.resources.keys());
         let resources = resources.chain(other.resources.keys());
         (aliases.filter(move |name| meaning(self, name) != meaning(other, name)))

@@ -7,7 +7,7 @@ mod read;
 mod registry;
 
 pub use aliases::{Alias, AliasValue, Aliases};
-pub use read::{Action, Context, Label, Overlay, Pieces, Read, ReadWindow, Reader, Stop, read_op, read_window};
+pub use read::{Action, Context, Label, Overlay, Pieces, Read, ReadWindow, Reader, Stop, read_again, read_window};
 pub use registry::{
     Behaviour, DialectSpec, DialectSyntax, Extensions, Fields, LoadedDialect, Member, Members, Registry, RuleReuse,
     Syntax,

@@ -4,9 +4,17 @@
 
 use crate::is_word_byte;
 
-/// The words that `scanner.c` compares by their letters.
-const SPELT_OUT: [&[u8]; 6] =
-    [b"return", b"call", b"module", b"func.func", b"call_indirect", b"unrealized_conversion_cast"];
+/// The words that the scanner compares by their letters.
+const SPELT_OUT: [&[u8]; 8] = [
+    b"return",
+    b"call",
+    b"module",
+    b"func.func",
+    b"call_indirect",
+    b"yield",
+    b"terminator",
+    b"unrealized_conversion_cast",
+];
 /// Looking ahead no further keeps unclosed brackets linear.
 const LONGEST_GROUP: usize = 512;
 
@@ -45,15 +53,30 @@ fn word(bytes: &[u8]) -> (i32, u32) {
 
 /// Where the bracket closes on its line, if no value, string, comment or region comes before.
 fn up_to_closer(bytes: &[u8]) -> Option<usize> {
-    let (bytes, mut depth) = (&bytes[..bytes.len().min(LONGEST_GROUP)], 0);
-    for at in 1..bytes.len() {
-        match bytes[at] {
-            b'>' if bytes[at - 1] == b'-' || bytes.get(at + 1) == Some(&b'=') => {}
-            b'(' | b'[' | b'<' => depth += 1,
-            b')' | b']' | b'>' | b'}' if depth == 0 => return Some(at),
-            b')' | b']' | b'>' => depth -= 1,
-            b'%' | b'"' | b'/' | b'{' | b'}' | b'\n' | b'\r' => return None,
-            _ => {}
+    static IS_PLAIN: [bool; 256] = {
+        let (mut table, marks, mut at) = ([true; 256], b"()[]<>{}%\"/:\n\r", 0);
+        while at < marks.len() {
+            table[marks[at] as usize] = false;
+            at += 1;
+        }
+        table
+    };
+    // The scanner tells the operands of an op from a location by what follows the parenthesis.
+    if bytes.starts_with(b"(#") {
+        return None;
+    }
+    // A byte for each closer that is awaited.
+    let (bytes, mut closers) = (&bytes[..bytes.len().min(LONGEST_GROUP)], 0u64);
+    for (at, &byte) in bytes.iter().enumerate().filter(|(_, byte)| !IS_PLAIN[usize::from(**byte)]) {
+        match byte {
+            b'>' if bytes[at - 1] == b'-' => {}
+            b':' if closers != u64::from(b')') => {}
+            b'(' | b'[' | b'<' | b'{' if closers >> 56 == 0 && (byte != b'{' || at == 0) => {
+                closers = closers << 8 | u64::from(byte + if byte == b'(' { 1 } else { 2 });
+            }
+            _ if closers == u64::from(byte) => return Some(at),
+            _ if closers as u8 == byte => closers >>= 8,
+            _ => return None,
         }
     }
     None

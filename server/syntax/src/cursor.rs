@@ -1,4 +1,6 @@
-//! Reads the tokens of one statement.
+//! The lexer: reads the tokens of one statement.
+
+use std::borrow::Cow;
 
 use crate::{Span, WindowId};
 
@@ -20,6 +22,41 @@ pub fn is_word_byte(byte: u8) -> bool {
 #[inline]
 pub fn is_name_byte(byte: u8) -> bool {
     is_word_byte(byte) || byte == b'-'
+}
+
+/// The length of the string that starts `text`, and whether it is closed before its line ends.
+pub(crate) fn string_length(text: &[u8]) -> (usize, bool) {
+    let mut at = 1;
+    loop {
+        match text.get(at) {
+            Some(b'"') => return (at + 1, true),
+            Some(b'\\') if matches!(text.get(at + 1), Some(b'"' | b'\\')) => at += 2,
+            None | Some(b'\n' | b'\r') => return (at, false),
+            _ => at += 1,
+        }
+    }
+}
+
+/// What the text between a string's quotes stands for, or the place of its first escape that MLIR does not know.
+pub fn unescaped(written: &str) -> Result<Cow<'_, str>, usize> {
+    if !written.contains('\\') {
+        return Ok(written.into());
+    }
+    let (bytes, mut text, mut at) = (written.as_bytes(), Vec::new(), 0);
+    while at < bytes.len() {
+        let hex = || written.get(at + 1..at + 3).filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
+        let (byte, length) = match (bytes[at], bytes.get(at + 1)) {
+            (b'\\', Some(b'n')) => (b'\n', 2),
+            (b'\\', Some(b't')) => (b'\t', 2),
+            (b'\\', Some(&quoted @ (b'"' | b'\\'))) => (quoted, 2),
+            (b'\\', _) => (hex().and_then(|digits| u8::from_str_radix(digits, 16).ok()).ok_or(at)?, 3),
+            (byte, _) => (byte, 1),
+        };
+        text.push(byte);
+        at += length;
+    }
+    // Bytes that are no UTF-8 stay apart as they are written.
+    Ok(String::from_utf8(text).map_or(written.into(), Cow::from))
 }
 
 /// Always rests on the first byte of a token, or at the end. Copy it to look ahead.
@@ -172,18 +209,8 @@ impl<'a> Cursor<'a> {
         (length > 0).then(|| self.advance(length))
     }
 
-    /// The length of the string that starts here, and whether it is closed before its line ends.
     fn string_length(&self) -> (usize, bool) {
-        let rest = self.rest().as_bytes();
-        let mut at = 1;
-        loop {
-            match rest.get(at) {
-                Some(b'"') => return (at + 1, true),
-                Some(b'\\') if matches!(rest.get(at + 1), Some(b'"' | b'\\')) => at += 2,
-                None | Some(b'\n' | b'\r') => return (at, false),
-                _ => at += 1,
-            }
-        }
+        string_length(self.rest().as_bytes())
     }
 
     /// The text between the quotes of a closed string, with its escapes as written.

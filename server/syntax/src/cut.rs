@@ -1,6 +1,11 @@
-//! Chooses the lines at which text is cut into windows.
+//! Guesses where statements start, so that a section can be parsed in windows.
+//!
+//! A guess holds only if the scanner, coming from the window before, starts a statement exactly there.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use crate::{is_name_byte, is_word_byte};
 
@@ -14,68 +19,90 @@ impl Default for WindowSize {
     }
 }
 
-const SECTION_MARKER: &str = "// -----";
+/// A line is cut only once it is longer than this, or than four windows.
+const LONGEST_LINE: usize = 32 * 1024;
 
-/// Whether `text` starts with a line that separates tests (`// -----`) or pass dumps (`// -----// IR Dump`).
-pub fn is_section_marker(text: &str) -> bool {
-    let line = text.trim_start_matches([' ', '\t', '\u{feff}']);
-    line.starts_with(SECTION_MARKER) || line.starts_with("// *** IR Dump")
-}
-
-/// Whether `text` starts with the heading of a pass dump.
-pub(crate) fn is_dump_marker(text: &str) -> bool {
-    is_section_marker(text) && text.split(['\n', '\r']).next().is_some_and(|line| line.contains("IR Dump"))
-}
-
-/// Where the first line starts that is a compiler's message, such as `model.mlir:3:7: error: ...`.
-pub(crate) fn first_compiler_message(text: &str) -> Option<usize> {
-    let leads = [": error: ", ": warning: ", ": remark: "].into_iter();
-    let places = leads.filter_map(|lead| {
-        memchr::memmem::find_iter(text.as_bytes(), lead).find_map(|at| {
-            let place = text[..at].trim_end_matches(|c: char| !c.is_whitespace());
-            (text[..at].ends_with(|c: char| c.is_ascii_digit()) && (place.is_empty() || place.ends_with(['\n', '\r'])))
-                .then_some(place.len())
-        })
-    });
-    places.min()
-}
-
-/// Whether a window may start with `text`. The scanner takes each such line for the start of a statement,
-/// whatever comes before it.
-pub(crate) fn may_start_window(text: &str) -> bool {
-    let line = text.trim_start_matches([' ', '\t']).as_bytes();
-    match line.first() {
-        Some(b'%') => {
+/// If `text` looks like the start of a statement: as much of it as shows that to the scanner.
+pub(crate) fn lead(text: &str) -> Option<&str> {
+    let line = skip(text.as_bytes(), |byte| byte == b' ' || byte == b'\t');
+    let rest = match line.first()? {
+        b'%' => {
             let rest = skip(&line[1..], is_name_byte);
-            let counted = rest.strip_prefix(b":").filter(|count| count.first().is_some_and(u8::is_ascii_digit));
-            let rest = counted.map_or(rest, |count| skip(count, |byte| byte.is_ascii_digit()));
-            rest.strip_prefix(b" = ").and_then(|op| after_dotted_name(op.strip_prefix(b"\"").unwrap_or(op))).is_some()
+            let rest = rest.strip_prefix(b":").map_or(rest, |count| skip(count, |byte| byte.is_ascii_digit()));
+            after_op_name(rest.strip_prefix(b" = ")?)?
         }
-        Some(b'#' | b'!') => skip(&line[1..], is_name_byte).starts_with(b" ="),
-        Some(b'/') => is_section_marker(text),
-        _ => line.starts_with(b"func.func @") || line.starts_with(b"func.func p"),
-    }
+        b'#' | b'!' => skip(&line[1..], is_name_byte).strip_prefix(b" = ")?,
+        b'"' => after_op_name(line)?,
+        _ if line.starts_with(b"func.func ") => &line["func.func ".len()..],
+        _ => {
+            // Only what follows the name shows that it is no key.
+            let rest = after_op_name(line)?.strip_prefix(b" ")?;
+            rest.split_first().filter(|(next, _)| next.is_ascii_alphabetic() || b"%@\"^".contains(next))?.1
+        }
+    };
+    Some(&text[..text.len() - rest.len()])
+}
+
+/// Whether a window may end with the statement `before` if `text` follows. The reader may take an op without results for
+/// the rest of one that is not complete, and needs both in one window then.
+pub fn may_cut(before: &str, text: &str) -> bool {
+    let is_firm =
+        |lead: &str| lead.ends_with(['%', '@', ' ']) && !lead.trim_start().starts_with('"') || lead.contains(" = ");
+    lead(text).is_some_and(|lead| is_firm(lead) || before.contains(':') || before.ends_with(['}', '>']))
 }
 
 fn skip(text: &[u8], belongs: impl Fn(u8) -> bool) -> &[u8] {
     &text[text.iter().take_while(|&&byte| belongs(byte)).count()..]
 }
 
-fn after_dotted_name(text: &[u8]) -> Option<&[u8]> {
-    let rest = skip(text, is_word_byte);
-    (text.first()?.is_ascii_alphabetic() && text[..text.len() - rest.len()].contains(&b'.')).then_some(rest)
+/// A generic op's name takes the start of its operands along.
+fn after_op_name(text: &[u8]) -> Option<&[u8]> {
+    let name = text.strip_prefix(b"\"").unwrap_or(text);
+    let rest = skip(name, is_word_byte);
+    (name.first()?.is_ascii_alphabetic() && name[..name.len() - rest.len()].contains(&b'.')).then_some(())?;
+    if name.len() == text.len() { Some(rest) } else { rest.strip_prefix(b"\"(%").or(rest.strip_prefix(b"\"()")) }
 }
 
-/// Cuts at every section, and after about `size` bytes.
+/// Cuts after about `size` bytes.
 pub(crate) fn cut(text: &str, size: usize) -> Vec<Range<usize>> {
-    let (mut windows, mut start) = (Vec::new(), 0);
-    for line in memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).map(|end| end + 1) {
-        let rest = &text[line..];
-        if if line - start >= size { may_start_window(rest) } else { is_section_marker(rest) } {
-            windows.push(start..line);
-            start = line;
-        }
+    let (mut windows, mut start) = (Vec::new(), 0usize);
+    while let Some(next) = next_cut(text, start.saturating_add(size.max(1)), size) {
+        let next = last_function(text, start + size.div_ceil(4)..next).unwrap_or(next);
+        windows.push(start..next);
+        start = next;
     }
     windows.push(start..text.len());
     windows
+}
+
+/// Functions that start their windows can be checked side by side.
+fn last_function(text: &str, range: Range<usize>) -> Option<usize> {
+    static FUNCTION: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(".func "));
+    let bytes = text.as_bytes().get(range.clone())?;
+    let line = range.start + memchr::memrchr(b'\n', &bytes[..FUNCTION.find_iter(bytes).last()?])? + 1;
+    lead(&text[line..]).filter(|lead| lead.contains(".func ")).map(|_| line)
+}
+
+fn next_cut(text: &str, mut from: usize, size: usize) -> Option<usize> {
+    let (bytes, longest) = (text.as_bytes(), LONGEST_LINE.max(size.saturating_mul(4)));
+    while from < text.len() {
+        let ahead = &bytes[from - 1..bytes.len().min(from + longest)];
+        match memchr::memchr2(b'\n', b'\r', ahead) {
+            Some(end) if lead(&text[from + end..]).is_some() => return Some(from + end),
+            Some(end) => from += end + 1,
+            None if ahead.len() < longest => return None,
+            None => {
+                let mut spaces = memchr::memchr_iter(b' ', ahead).map(|at| from - 1 + at);
+                let starts_op = |at: &usize| {
+                    let continues = [&b"="[..], b","].iter().any(|sign| bytes[..*at].ends_with(sign));
+                    !continues && bytes.get(at + 1) != Some(&b' ') && lead(&text[at + 1..]).is_some()
+                };
+                match spaces.find(starts_op) {
+                    Some(at) => return Some(at + 1),
+                    None => from += longest,
+                }
+            }
+        }
+    }
+    None
 }

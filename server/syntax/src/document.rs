@@ -1,11 +1,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use crate::cut::{cut, may_start_window};
-use crate::weights::{Elision, elide};
-use crate::{Span, Window, WindowId, WindowSize};
+use crate::cut::lead;
+use crate::parse::parse;
+use crate::sections::{self, Basis, SectionKind, Sections};
+use crate::weights::Elision;
+use crate::{Span, Window, WindowId, WindowSize, outline};
 
 /// The whole text of a file, which a document keeps only in elided form.
 pub trait Text {
@@ -29,12 +29,12 @@ pub struct Document {
     free_ids: Vec<WindowId>,
     revisions: u64,
     size: WindowSize,
+    basis: Basis,
 }
-
-type Source = (Box<str>, Box<[Elision]>);
 
 impl Document {
     pub fn new(text: &str, size: WindowSize) -> Document {
+        let (sections, basis) = sections::split(text);
         let mut document = Document {
             windows: Vec::new(),
             starts: vec![0],
@@ -42,8 +42,9 @@ impl Document {
             free_ids: Vec::new(),
             revisions: 0,
             size,
+            basis,
         };
-        document.replace(0..0, sources(text, size.0));
+        document.replace(0..0, parse(text, SectionKind::Source, &sections, size.0, None).0);
         document
     }
 
@@ -100,21 +101,98 @@ impl Document {
     /// Returns the windows that are gone, and the positions of those that took their place.
     pub fn edit(&mut self, range: Range<usize>, inserted: &str, after: &dyn Text) -> (Vec<Arc<Window>>, Range<usize>) {
         let mut touched = self.position_at(range.start)..self.position_at(range.end) + 1;
-        if let Some(source) = self.edit_beside_weights(&touched, &range, inserted) {
-            return self.replace(touched, vec![source]);
+        if let Some(window) = self.edit_beside_weights(&touched, &range, inserted) {
+            return self.replace(touched, vec![window]);
         }
-        let end = self.starts[touched.end] - range.len() + inserted.len();
-        let mut text = after.slice(self.starts[touched.start]..end);
-        if touched.start > 0 && !may_start_window(&text) {
+        let moved = |offset: usize| offset - range.len() + inserted.len();
+        let mut text = after.slice(self.starts[touched.start]..moved(self.starts[touched.end]));
+        let sections = self.may_split_otherwise(&touched, &text).then(|| {
+            let (sections, basis) = sections::split(&after.slice(0..moved(self.file_length())));
+            self.basis = basis;
+            sections
+        });
+        let mut widened = touched.clone();
+        if let Some(sections) = &sections {
+            self.cover_changed_sections(&mut widened, sections, moved);
+        }
+        loop {
+            let (start, end) = (self.starts[widened.start], moved(self.starts[widened.end]));
+            if std::mem::replace(&mut touched, widened.clone()) != widened {
+                text = after.slice(start..end);
+            }
+            let (kind, own) = match &sections {
+                Some(sections) => sections_within(sections, start..end),
+                None => self.kept_sections(&touched, |at| if at <= range.start { at } else { moved(at) }),
+            };
+            // The range grows until both of its ends hold.
+            if touched.start > 0 && own.first().is_none_or(|(at, _)| *at > 0) && !self.may_follow(touched.start, &text)
+            {
+                widened.start -= 1;
+                continue;
+            }
+            let size = if text.len() > 2 * self.size.0 { self.size.0 } else { usize::MAX };
+            match parse(&text, kind, &own, size, self.lead_of(touched.end)) {
+                (windows, true) => return self.replace(touched, windows),
+                (_, false) => widened.end = self.windows.len().min(widened.end + touched.len()),
+            }
+        }
+    }
+
+    /// The start of the window at this position, unless that starts a section.
+    fn lead_of(&self, position: usize) -> Option<&str> {
+        let window = self.windows.get(position).filter(|window| !window.starts_section)?;
+        lead(&window.text)
+    }
+
+    /// Whether a window with this text may stand at this position, behind the one before it as it is.
+    fn may_follow(&self, position: usize, text: &str) -> bool {
+        let (before, next) = (&self.windows[position - 1], lead(text));
+        next.is_some()
+            && before.kind != SectionKind::Prose
+            && (next == self.lead_of(position) || {
+                let (statements, ends_there) = outline::statements(&before.text, next);
+                ends_there && *statements == *before.statements
+            })
+    }
+
+    fn may_split_otherwise(&self, touched: &Range<usize>, text: &str) -> bool {
+        let old = || self.windows[touched.clone()].iter().map(|window| &*window.text);
+        let opens = |text| sections::braces(text).map(|(_, opens)| opens);
+        let next_starts_section = self.windows.get(touched.end).is_some_and(|next| next.starts_section);
+        self.basis == Basis::AnyLine
+            || next_starts_section
+            || old().chain([text]).any(sections::has_directives)
+            || self.basis == Basis::Braces && !old().flat_map(opens).eq(opens(text))
+    }
+
+    /// As [`sections_within`], where the edit leaves all sections as they are.
+    fn kept_sections(&self, positions: &Range<usize>, moved: impl Fn(usize) -> usize) -> (SectionKind, Sections) {
+        let base = self.starts[positions.start];
+        let starts = positions.clone().filter(|&at| self.windows[at].starts_section);
+        let offset = |at: usize| moved(self.starts[at]) - base;
+        (self.windows[positions.start].kind, starts.map(|at| (offset(at), self.windows[at].kind)).collect())
+    }
+
+    /// Widens `touched` to each window that starts a section, or is of a kind, other than the new `sections` say.
+    fn cover_changed_sections(&self, touched: &mut Range<usize>, sections: &Sections, moved: impl Fn(usize) -> usize) {
+        let edited = touched.clone();
+        for (position, window) in self.windows.iter().enumerate().filter(|(at, _)| !edited.contains(at)) {
+            let start = if position < edited.start { self.starts[position] } else { moved(self.starts[position]) };
+            let (kind, own) = sections_within(sections, start..start + window.length);
+            let as_it_is = Vec::from_iter(window.starts_section.then_some((0, window.kind)));
+            if own != as_it_is || kind != window.kind {
+                // The window before it ends otherwise now.
+                *touched = touched.start.min(position.saturating_sub(1))..touched.end.max(position + 1);
+            }
+        }
+        let starts_section = |at: usize| sections.binary_search_by_key(&self.starts[at], |(start, _)| *start).is_ok();
+        if touched.start > 0 && self.windows[touched.start].starts_section != starts_section(touched.start) {
             touched.start -= 1;
-            text = after.slice(self.starts[touched.start]..end);
         }
-        let size = if text.len() > 2 * self.size.0 { self.size.0 } else { usize::MAX };
-        self.replace(touched, sources(&text, size))
     }
 
     /// Edits the elided text itself, where that gives what eliding the edited text would.
-    fn edit_beside_weights(&self, touched: &Range<usize>, range: &Range<usize>, inserted: &str) -> Option<Source> {
+    fn edit_beside_weights(&self, touched: &Range<usize>, range: &Range<usize>, inserted: &str) -> Option<Window> {
         /// No opener or closer of elided weights is longer.
         const MARGIN: usize = "dense<[".len();
         let (window, base) = (&self.windows[touched.start], self.starts[touched.start]);
@@ -131,17 +209,21 @@ impl Document {
             }
         }
         let text = [&window.text[..within.start], inserted, &window.text[within.end..]].concat();
-        let stays_one_window = (touched.start == 0 || may_start_window(&text)) && cut(&text, usize::MAX).len() == 1;
-        (stays_one_window && elide(&text).1.is_empty()).then(|| (text.into(), elisions))
+        let stays =
+            !self.may_split_otherwise(touched, &text) && (touched.start == 0 || self.may_follow(touched.start, &text));
+        let (edited, ends_there) = stays.then(|| Window::parse(&text, window.kind, self.lead_of(touched.end)))?;
+        let length = window.length - range.len() + inserted.len();
+        (ends_there && edited.elisions.is_empty()).then_some(Window { elisions, length, ..edited })
     }
 
-    fn replace(&mut self, positions: Range<usize>, sources: Vec<Source>) -> (Vec<Arc<Window>>, Range<usize>) {
+    fn replace(&mut self, positions: Range<usize>, windows: Vec<Window>) -> (Vec<Arc<Window>>, Range<usize>) {
         // The first new window takes the first old id.
         self.free_ids.extend(self.windows[positions.clone()].iter().rev().map(|window| window.id));
-        let identities: Vec<_> = sources.iter().map(|_| self.new_identity()).collect();
-        let parsed: Vec<_> = (sources.into_par_iter().zip(identities))
-            .map(|((text, elisions), (id, revision))| Arc::new(Window::parse(id, revision, text, elisions)))
-            .collect();
+        let identified = |window: Window| {
+            let (id, revision) = self.new_identity();
+            Arc::new(Window { id, revision, ..window })
+        };
+        let parsed: Vec<_> = windows.into_iter().map(identified).collect();
         let added = positions.start..positions.start + parsed.len();
         let lengths: Vec<_> = parsed.iter().map(|window| window.length).collect();
         let (base, old_end) = (self.starts[positions.start], self.starts[positions.end]);
@@ -170,7 +252,12 @@ impl Document {
     }
 }
 
-fn sources(text: &str, size: usize) -> Vec<Source> {
-    let elided = cut(text, size).into_par_iter().map(|range| elide(&text[range]));
-    elided.map(|(text, elisions)| (text.into(), elisions.into())).collect()
+/// The kind at the start of a range, and the sections that start in it, counted from there.
+fn sections_within(sections: &Sections, range: Range<usize>) -> (SectionKind, Sections) {
+    let kind = sections[..sections.partition_point(|(at, _)| *at <= range.start)].last().map(|(_, kind)| *kind);
+    let [first, end] = [range.start, range.end].map(|offset| sections.partition_point(|(at, _)| *at < offset));
+    (
+        kind.unwrap_or(SectionKind::Source),
+        sections[first..end].iter().map(|(at, kind)| (at - range.start, *kind)).collect(),
+    )
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::repair::repair;
 use crate::{Document, StatementKind, Window, WindowId};
 
 /// Names a region in a way that most edits leave alone.
@@ -23,6 +24,8 @@ pub enum Step {
     Take(u32),
     /// The statement is a tail whose `}` closes nothing. It opens nothing either.
     StrayClose(u32),
+    /// As `Take`, for a statement that lacks the `{` of its region.
+    MissingOpen(u32),
     /// The innermost region has no `}`: it ends here, and so does its op.
     MissingClose,
 }
@@ -40,11 +43,16 @@ impl PartialEq for Piece {
     }
 }
 
+/// The name of the op that a region belongs to, as written: with its quotes, if it has any.
+pub type Owner = Arc<str>;
+
 /// Where a window stands among the regions of its section.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
     /// The regions open at its start, outermost first: the section is the first.
     pub open: Arc<[RegionId]>,
+    /// The op of each of them but the section.
+    pub owners: Arc<[Owner]>,
     /// The pieces of each op that has some here and some elsewhere, in the order in which the window meets them.
     pub shared_ops: Vec<Arc<[Piece]>>,
     /// Only a window with repaired braces has steps of its own.
@@ -77,12 +85,13 @@ impl Edges {
         let mut edges = Edges::default();
         for step in steps {
             let index = match step {
-                Step::Take(index) => Some(index),
+                Step::Take(index) | Step::MissingOpen(index) => Some(index),
                 Step::StrayClose(_) => continue,
                 Step::MissingClose => None,
             };
             let statement = index.map(|index| &window.statements[index as usize]);
-            let opens = statement.is_some_and(|statement| statement.opens_region);
+            let opens =
+                matches!(step, Step::MissingOpen(_)) || statement.is_some_and(|statement| statement.opens_region);
             if statement.is_some_and(|statement| statement.kind != StatementKind::Tail) {
                 edges.opens.extend(opens.then(|| (Vec::from_iter(index), None)));
                 continue;
@@ -113,6 +122,12 @@ impl Edges {
         closes.chain(self.opens.iter().map(|(pieces, close)| (pieces.len(), Some(*close))))
     }
 
+    /// The names of the ops that start in the window and outlast it.
+    fn owners<'w>(&self, window: &'w Window) -> impl Iterator<Item = &'w str> {
+        let heads = self.opens.iter().filter(|(_, close)| close.is_none());
+        heads.map(|(pieces, _)| window.op_name(&window.statements[pieces[0] as usize]))
+    }
+
     fn statements(&self) -> impl Iterator<Item = u32> {
         let later = self.endings.iter().chain(self.opens.iter().map(|(pieces, _)| pieces)).flatten();
         self.closes.iter().flatten().chain(later).copied()
@@ -133,6 +148,11 @@ impl Nesting {
         self.layouts[id.0 as usize].as_ref().expect("every window is laid out")
     }
 
+    /// Whether the braces of the section of a window balance as they are written.
+    pub fn is_balanced(&self, id: WindowId) -> bool {
+        self.balanced[id.0 as usize]
+    }
+
     /// Follows the windows at `added` replacing `removed`. Returns the windows whose layout is another now.
     pub fn update(&mut self, document: &Document, removed: &[Arc<Window>], added: Range<usize>) -> Vec<WindowId> {
         self.edges.resize(document.id_count(), None);
@@ -150,7 +170,7 @@ impl Nesting {
             && self.balanced[new.id.0 as usize]
         {
             let [before, after] = [replaced, self.written_edges(new).cloned()].map(Option::unwrap_or_default);
-            if before.outline().eq(after.outline()) {
+            if before.outline().eq(after.outline()) && before.owners(old).eq(after.owners(new)) {
                 return self.renew_pieces(new, &before.statements().zip(after.statements()).collect::<Vec<_>>());
             }
         }
@@ -205,7 +225,8 @@ impl Nesting {
             let regions = stack.iter().map(|(region, _)| *region);
             std::iter::once(RegionId::Section(section[0].id)).chain(regions).collect()
         };
-        let mut open = open_regions(&stack);
+        let (mut open, mut owners) = (open_regions(&stack), Arc::<[Owner]>::default());
+        let mut names = Vec::<Owner>::new();
         let mut drafts = Vec::with_capacity(section.len());
         for window in section {
             let repaired: Option<Arc<[Step]>> = repairs.next().flatten().map(Arc::from);
@@ -213,7 +234,7 @@ impl Nesting {
                 Some(steps) => Some(Arc::new(Edges::of(window, steps.iter().copied()))),
                 None => self.written_edges(window).cloned(),
             };
-            let (entry, mut shared) = (open.clone(), Vec::new());
+            let (entry, mut shared) = ((open.clone(), owners.clone()), Vec::new());
             if let Some(edges) = edges {
                 let piece = |&statement: &u32| Piece { window: window.clone(), statement };
                 for (tail, ending) in edges.closes.iter().zip(&edges.endings) {
@@ -225,19 +246,22 @@ impl Nesting {
                     let op = close.map_or(ops.len(), |close| shared[close]);
                     if close.is_none() {
                         ops.push(Vec::new());
+                        names.push(window.op_name(&window.statements[pieces[0] as usize]).into());
                         shared.push(op);
                     }
                     ops[op].extend(pieces.iter().map(piece));
                     stack.push((RegionId::Spanning(window.id, ordinal as u32), op));
                 }
                 open = open_regions(&stack);
+                owners = stack.iter().map(|(_, op)| names[*op].clone()).collect();
             }
             drafts.push((entry, shared, repaired));
         }
         let ops: Vec<Arc<[Piece]>> = ops.into_iter().map(Arc::from).collect();
-        for (position, (open, shared, repaired)) in drafts.into_iter().enumerate() {
+        for (position, ((open, owners), shared, repaired)) in drafts.into_iter().enumerate() {
             let shared_ops = shared.into_iter().map(|op| ops[op].clone()).collect();
-            let layout = Some(Layout { open, shared_ops, repaired, ends_section: position + 1 == section.len() });
+            let layout =
+                Some(Layout { open, owners, shared_ops, repaired, ends_section: position + 1 == section.len() });
             let id = section[position].id;
             self.balanced[id.0 as usize] = imbalance.is_none();
             if self.layouts[id.0 as usize] != layout {
@@ -246,51 +270,4 @@ impl Nesting {
             }
         }
     }
-}
-
-/// For each window of a section that opens `excess` more regions than it closes: its steps, where they need repair.
-///
-/// Indentation shows where a brace is missing or one too many. It is trusted for no more braces than are amiss.
-fn repair(section: &[Arc<Window>], mut excess: isize) -> Vec<Option<Vec<Step>>> {
-    // For each open region: the indent of its op, and whether the region holds anything yet.
-    let mut stack: Vec<(usize, bool)> = Vec::new();
-    let mut repairs: Vec<Vec<Step>> = Vec::with_capacity(section.len());
-    let mut line_indent = 0;
-    for (position, window) in section.iter().enumerate() {
-        let mut steps = Vec::with_capacity(window.statements.len());
-        for (index, statement) in window.statements.iter().enumerate() {
-            let is_tail = statement.kind == StatementKind::Tail;
-            let indent = window.indent(statement).filter(|_| statement.kind != StatementKind::Label);
-            line_indent = indent.unwrap_or(line_indent);
-            while let (Some(indent), Some(&(opener, filled))) = (indent, stack.last()) {
-                // In a file without any indentation, ops stand level with the region around them.
-                let level_ends_it = !is_tail && (opener > 0 || filled);
-                if excess <= 0 || indent > opener || (indent == opener && !level_ends_it) {
-                    break;
-                }
-                stack.pop();
-                excess -= 1;
-                // It stays with the op before it, which must see that it is the last of its block.
-                repairs.last_mut().filter(|_| index == 0).unwrap_or(&mut steps).push(Step::MissingClose);
-            }
-            let too_deep = |&(opener, _): &(usize, bool)| excess < 0 && line_indent > opener;
-            if is_tail && stack.last().is_none_or(too_deep) {
-                excess += isize::from(!statement.opens_region);
-                steps.push(Step::StrayClose(index as u32));
-                continue;
-            }
-            if is_tail {
-                stack.pop();
-            } else if let Some((opener, filled)) = stack.last_mut() {
-                *filled |= line_indent > *opener;
-            }
-            stack.extend(statement.opens_region.then_some((line_indent, false)));
-            steps.push(Step::Take(index as u32));
-        }
-        if position + 1 == section.len() {
-            steps.extend(stack.drain(..).map(|_| Step::MissingClose));
-        }
-        repairs.push(steps);
-    }
-    repairs.into_iter().map(|steps| steps.iter().any(|step| !matches!(step, Step::Take(_))).then_some(steps)).collect()
 }

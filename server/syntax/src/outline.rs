@@ -5,22 +5,46 @@ use std::cell::RefCell;
 use tree_sitter::{Language, Parser};
 
 use crate::coarse::Coarse;
-use crate::{Statement, StatementKind};
+use crate::{Cursor, Span, Statement, StatementKind, may_cut};
 
 struct Outliner {
     parser: Parser,
     kinds: Vec<Option<StatementKind>>,
     results: u16,
     region_open: u16,
-    input: Vec<u8>,
+    input: String,
 }
 
 thread_local! {
     static OUTLINER: RefCell<Outliner> = RefCell::new(Outliner::new());
 }
 
-pub(crate) fn statements(text: &str) -> Vec<Statement> {
-    OUTLINER.with_borrow_mut(|outliner| outliner.statements(text))
+/// The statements of `text`, and whether the last one ends before `next`, which is the start of the text behind it.
+pub(crate) fn statements(text: &str, next: Option<&str>) -> (Vec<Statement>, bool) {
+    let mut statements = OUTLINER.with_borrow_mut(|outliner| outliner.statements(text, next.unwrap_or("")));
+    let own = statements.partition_point(|statement| (statement.start as usize) < text.len());
+    let before = |last: &Statement| text.get(last.start as usize..last.end as usize);
+    let is_cut = |last| before(last).zip(next).is_some_and(|(before, next)| may_cut(before, next));
+    let ends_within = statements[..own].last().is_none_or(is_cut);
+    let ends_there = next.is_none() || ends_within && own < statements.len();
+    statements.truncate(own);
+    (statements, ends_there)
+}
+
+/// Where the scanner had to look ahead, a statement includes the gap behind it.
+fn end_of_last_token(text: &str, statement: &Statement) -> u32 {
+    let own = &text[statement.start as usize..statement.end as usize];
+    if !own.contains('/') {
+        return statement.start + own.trim_end_matches([' ', '\t', '\n', '\r']).len() as u32;
+    }
+    let mut cursor = Cursor::new(text, Span { start: statement.start, end: statement.end, ..Span::default() });
+    while !cursor.at_end() {
+        let is_named = matches!(cursor.token().as_bytes().first(), Some(b'#' | b'!'));
+        if is_named && cursor.peek() == b'<' && cursor.is_adjacent() {
+            cursor.dialect_body();
+        }
+    }
+    cursor.behind().end
 }
 
 impl Outliner {
@@ -42,15 +66,15 @@ impl Outliner {
             kinds: (0..language.node_kind_count() as u16).map(kind_of).collect(),
             results: language.id_for_node_kind("results", true),
             region_open: language.id_for_node_kind("region_open", true),
-            input: Vec::new(),
+            input: String::new(),
         }
     }
 
-    fn statements(&mut self, text: &str) -> Vec<Statement> {
+    fn statements(&mut self, own: &str, next: &str) -> Vec<Statement> {
         self.input.clear();
-        self.input.push(tree_sitter_mlir::OUTLINE_MARKER);
-        self.input.extend_from_slice(text.as_bytes());
-        let mut rest = |offset: usize, _| self.input.get(offset..).unwrap_or_default();
+        self.input.extend([char::from(tree_sitter_mlir::OUTLINE_MARKER).encode_utf8(&mut [0]), own, next]);
+        let text = &self.input[1..];
+        let mut rest = |offset: usize, _| self.input.as_bytes().get(offset..).unwrap_or_default();
         let tree = self
             .parser
             .parse_custom_encoding::<Coarse, _, _>(&mut rest, None, None)
@@ -68,7 +92,9 @@ impl Outliner {
                     let results = node.child(0).filter(|first| first.kind_id() == self.results);
                     statement.name_start = results.map_or(start, |results| offset(results.end_byte()));
                 }
-                if text[..end as usize].ends_with('{') {
+                if matches!(text.as_bytes()[..end as usize].last(), Some(b' ' | b'\t' | b'\n' | b'\r')) {
+                    statement.end = end_of_last_token(text, &statement);
+                } else if text[..end as usize].ends_with('{') {
                     let last = node.children(&mut node.walk()).last();
                     statement.opens_region = last.is_some_and(|last| last.kind_id() == self.region_open);
                 }

@@ -1,7 +1,7 @@
 use std::ops::Range;
 
-use crate::weights::Elision;
-use crate::{cut, outline};
+use crate::weights::{Elision, elide};
+use crate::{Cursor, SectionKind, outline};
 
 /// Stays with a window while it is edited.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -58,7 +58,7 @@ pub enum StatementKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Statement {
     pub kind: StatementKind,
-    /// Its last byte is the `{` of a region.
+    /// Its last byte is the `{` of a region, unless that is missing.
     pub opens_region: bool,
     pub start: u32,
     pub end: u32,
@@ -66,7 +66,7 @@ pub struct Statement {
     pub name_start: u32,
 }
 
-/// Whole lines of one section, parsed by themselves.
+/// Whole statements of one section, parsed by themselves.
 #[derive(Debug)]
 pub struct Window {
     pub id: WindowId,
@@ -75,11 +75,12 @@ pub struct Window {
     /// The text with its weights elided. Spans count in this.
     pub text: Box<str>,
     pub statements: Box<[Statement]>,
+    /// A marker, or the end of a dump, comes before it.
     pub starts_section: bool,
-    /// That section is the dump after a pass, which may show one op of a module without the others.
+    /// That of its section.
+    pub kind: SectionKind,
+    /// It starts the dump before or after a pass.
     pub starts_dump: bool,
-    /// A dump shares standard error with the compiler's messages. This is where the first one starts.
-    pub compiler_message: Option<u32>,
     /// Or resources, which are named like them throughout their section.
     pub has_aliases: bool,
     /// It mentions `expected-`, as the comments of test files do.
@@ -90,30 +91,40 @@ pub struct Window {
 }
 
 impl Window {
-    pub(crate) fn parse(id: WindowId, revision: u64, text: Box<str>, elisions: Box<[Elision]>) -> Window {
-        let text = with_plain_space(text);
-        let statements: Box<[Statement]> = outline::statements(&text).into();
-        let length = elisions.iter().fold(text.len(), |length, elision| length + elision.hidden - elision.stub.len());
-        Window {
-            id,
-            revision,
-            starts_section: crate::is_section_marker(&text),
-            starts_dump: cut::is_dump_marker(&text),
-            compiler_message: cut::first_compiler_message(&text).map(|start| start as u32),
+    /// Also returns whether its last statement ends where the window does. `next` is the start of the text behind it,
+    /// unless its section ends.
+    pub(crate) fn parse(source: &str, kind: SectionKind, next: Option<&str>) -> (Window, bool) {
+        let (text, elisions) = elide(source);
+        let text = with_plain_space(text.into());
+        let (statements, ends_there) =
+            if kind == SectionKind::Prose { (Vec::new(), true) } else { outline::statements(&text, next) };
+        let window = Window {
+            id: WindowId::default(),
+            revision: 0,
+            starts_section: false,
+            kind,
+            starts_dump: false,
             has_aliases: statements
                 .iter()
                 .any(|statement| matches!(statement.kind, StatementKind::Alias | StatementKind::Metadata)),
             has_expectations: memchr::memmem::find(text.as_bytes(), b"expected-").is_some(),
             text,
-            statements,
-            elisions,
-            length,
-        }
+            statements: statements.into(),
+            elisions: elisions.into(),
+            length: source.len(),
+        };
+        (window, ends_there)
     }
 
     /// This window with another text, for a trial. Its spans do not map to the file.
     pub fn with_text(&self, text: String) -> Window {
-        Window::parse(self.id, self.revision, text.into(), Box::default())
+        let Window { id, revision, starts_section, kind, starts_dump, .. } = *self;
+        Window { id, revision, starts_section, starts_dump, ..Window::parse(&text, kind, None).0 }
+    }
+
+    /// The name of the op that a head starts, as written: with its quotes, if it has any.
+    pub fn op_name(&self, head: &Statement) -> &str {
+        Cursor::new(&self.text, Span { start: head.name_start, ..self.span_of(head) }).token()
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {

@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 use syntax::Span;
 
 use super::Event;
-use super::regions::BlockName;
+use super::dominance::realms;
+use super::log::BlockName;
 use rules::{Finding, Parent, Value, codes, counted};
 
 pub(super) struct Blocks<'a> {
@@ -151,56 +152,4 @@ fn branch_fault(at: Span, passed: &[Value], (label, head, args): (&str, Span, &[
     };
     finding.link(head, format!("{label} starts here"));
     Some(finding)
-}
-
-fn realms(successors: &[Vec<usize>]) -> Vec<Option<Range<usize>>> {
-    let postorder = postorder(successors);
-    let dominators = immediate_dominators(successors, &postorder);
-    let edges = || postorder.iter().filter(|block| **block != 0).map(|&block| (dominators[block].unwrap_or(0), block));
-    let mut sizes = vec![1; successors.len()];
-    edges().for_each(|(dominator, block)| sizes[dominator] += sizes[block]);
-    let (mut realms, mut next_free) = (vec![None; successors.len()], vec![1; successors.len()]);
-    realms[0] = Some(0..sizes[0]);
-    for (dominator, block) in edges().rev() {
-        let start = next_free[dominator];
-        next_free[dominator] += sizes[block];
-        (realms[block], next_free[block]) = (Some(start..start + sizes[block]), start + 1);
-    }
-    realms
-}
-
-fn postorder(successors: &[Vec<usize>]) -> Vec<usize> {
-    let (mut postorder, mut is_seen, mut stack) = (Vec::new(), vec![false; successors.len()], vec![(0, 0)]);
-    is_seen[0] = true;
-    while let Some((block, next)) = stack.pop() {
-        let Some(&successor) = successors[block].get(next) else {
-            postorder.push(block);
-            continue;
-        };
-        stack.push((block, next + 1));
-        stack.extend((!std::mem::replace(&mut is_seen[successor], true)).then_some((successor, 0)));
-    }
-    postorder
-}
-
-/// By iteration in reverse postorder, after Cooper, Harvey and Kennedy. The entry block is its own.
-fn immediate_dominators(successors: &[Vec<usize>], postorder: &[usize]) -> Vec<Option<usize>> {
-    let mut rank = vec![0; successors.len()];
-    postorder.iter().enumerate().for_each(|(position, &block)| rank[block] = position);
-    let mut dominators = vec![None; successors.len()];
-    dominators[0] = Some(0);
-    let mut is_changing = true;
-    while std::mem::take(&mut is_changing) {
-        for (&block, &successor) in
-            postorder.iter().rev().flat_map(|block| successors[*block].iter().map(move |to| (block, to)))
-        {
-            let (mut a, mut b) = (block, dominators[successor].unwrap_or(block));
-            while a != b {
-                let lower = if rank[a] < rank[b] { &mut a } else { &mut b };
-                *lower = dominators[*lower].unwrap_or(0);
-            }
-            is_changing |= dominators[successor].replace(a) != Some(a);
-        }
-    }
-    dominators
 }

@@ -1,11 +1,18 @@
 //! Checks one window: a pure function of its text, its layout, and what it looks up in the store.
 
+mod binders;
 mod blocks;
+mod branches;
+mod dominance;
 mod equalities;
+mod log;
+mod mentions;
 mod ops;
 mod regions;
 mod retyping;
 mod scopes;
+mod shadowing;
+mod symbol_paths;
 mod symbols;
 
 use std::sync::Arc;
@@ -18,8 +25,10 @@ use syntax::{Document, Layout, RegionId, Span, Statement, StatementKind, Window}
 use crate::Coverage;
 use crate::releases::{Consensus, Releases};
 use crate::store::{Checked, Export, Item, Key, Store, Vote};
+pub(crate) use branches::Passed;
+pub(crate) use log::Event;
+pub(crate) use mentions::{Recording, Resolved};
 use reader::{Action, Aliases, Context, ReadWindow, Reader, Registry};
-pub(crate) use regions::Event;
 pub use retyping::Retyping;
 use rules::{Equality, Finding, Op, Parent, Value, codes};
 
@@ -44,10 +53,16 @@ pub(crate) struct World<'a> {
 }
 
 impl World<'_> {
+    /// The window may be a trial, with another text than the document has.
+    fn text(&self, span: Span) -> &str {
+        let window = if span.window == self.window.id { self.window } else { self.document.window(span.window) };
+        window.text.get(span.range()).unwrap_or("")
+    }
+
     /// The type that is written at a span of this section.
     pub fn type_at(&self, Span { window, start, end }: Span) -> Option<Type> {
         let statement = Statement { kind: StatementKind::Stray, opens_region: false, start, end, name_start: start };
-        let pieces = [(&**self.document.window(window), &statement)];
+        let pieces = [(&**self.document.window(window), statement)];
         Reader::new(&Context::new(self.registry, self.aliases, None), &pieces).ty().ok().map(|written| written.ty)
     }
 }
@@ -72,8 +87,11 @@ pub(crate) struct Checker<'a, 's> {
     frames: Vec<Frame>,
     /// How many of the frames were open before this window.
     resumed_frames: usize,
+    /// The region that was left last.
+    last_closed: Option<RegionId>,
     definitions: Vec<scopes::Local>,
     latest: FxHashMap<Key, usize>,
+    /// The exports that are seen from before their place too: symbols and branches.
     symbols: Vec<Export>,
     imports: Vec<Key>,
     findings: Vec<Finding>,
@@ -83,6 +101,7 @@ pub(crate) struct Checker<'a, 's> {
     /// Of the dialect that was asked about last.
     consensus: Option<(SmolStr, Option<Consensus>)>,
     pub inspection: Option<Inspection<'a>>,
+    pub recording: Option<Recording<'s>>,
     pub retyping: Option<&'s mut dyn Retyping>,
 }
 
@@ -95,6 +114,7 @@ impl<'a, 's> Checker<'a, 's> {
             position: world.document.position(world.window.id),
             frames: Vec::new(),
             resumed_frames: world.layout.open.len(),
+            last_closed: None,
             definitions: Vec::new(),
             latest: FxHashMap::default(),
             symbols: Vec::new(),
@@ -104,6 +124,7 @@ impl<'a, 's> Checker<'a, 's> {
             votes: Vec::new(),
             consensus: None,
             inspection: None,
+            recording: None,
             retyping: None,
             coverage: Coverage::default(),
         }

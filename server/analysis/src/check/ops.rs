@@ -12,11 +12,12 @@ use crate::store::{Trust, Vote};
 use reader::Pieces;
 use rules::{
     Cast, Exit, Facts, Finding, Fix, Inferred, Op, OpState, Outcome, Safety, Severity, Surroundings, Value,
-    catching_panics, choose_form, codes, limits, spelling, verify,
+    catching_panics, choose_form, codes, limits, verify,
 };
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn whole_op(&mut self, mut op: Op<'a>, pieces: &Pieces<'a>, ends_block: bool) {
+        self.record_symbols(pieces);
         loop {
             let mark = self.mark();
             let is_spoilt = self.begin_op(&mut op, false);
@@ -30,6 +31,7 @@ impl<'a> Checker<'a, '_> {
 
     /// Starts an op that has regions.
     pub(super) fn open_op(&mut self, op: &mut Op<'a>, pieces: &Pieces<'a>, is_resumed: bool) -> bool {
+        self.record_symbols(pieces);
         loop {
             let mark = self.mark();
             let is_spoilt = self.begin_op(op, is_resumed);
@@ -40,46 +42,14 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// Whether its syntax fails at a word that starts a later line.
-    fn runs_into_bare_op(&self, op: &Op<'_>) -> bool {
-        op.faults.iter().filter(|fault| fault.code == codes::SYNTAX.code && fault.span != op.span).any(|fault| {
-            let (before, rest) = self.world.document.window(fault.span.window).text.split_at(fault.span.start as usize);
-            rest.starts_with(|c: char| c.is_ascii_alphabetic())
-                && before.trim_end_matches([' ', '\t']).ends_with(['\n', '\r'])
-        })
-    }
-
-    fn allows_bare_ops(&self) -> bool {
-        self.frame().parent.is_opaque || self.frame().parent.has_default_dialect
-    }
-
-    /// Whether it may be read otherwise under a default dialect that the op around it has.
-    pub(super) fn is_foreign(&self, op: &Op<'_>) -> bool {
-        self.allows_bare_ops() && (op.is_bare && !op.name.is_empty() || self.runs_into_bare_op(op))
-    }
-
     /// Resolves the operands. Returns whether the op already has a fault, so that its rules are to stay silent.
     fn begin_op(&mut self, op: &mut Op<'a>, is_resumed: bool) -> bool {
-        if self.is_foreign(op) {
-            (op.state, op.entry, op.form, op.leftover) = (OpState::Opaque, None, None, None);
-            op.faults.clear();
-        } else if op.is_bare && op.entry.is_none() && op.faults.is_empty() && !op.is_generic {
-            let finding = Finding::new(codes::SYNTAX, op.span, format!("`{}` is no op", op.name));
-            op.faults.push(spelling::suggest(
-                finding,
-                op.span,
-                spelling::closest(op.name, ["return", "call", "module"]),
-            ));
-        }
         let mut is_spoilt = op.faults.iter().any(|fault| fault.severity == Severity::Error);
         if self.frames.len() > limits::REGION_DEPTH {
             return true;
         }
         if !is_resumed {
             self.findings.append(&mut op.faults);
-            if let Some((finding, is_word)) = op.leftover.take().map(|leftover| *leftover) {
-                self.findings.extend((!(self.allows_bare_ops() && is_word)).then_some(finding));
-            }
         }
         let is_read = op.state == OpState::Read;
         let mut reported = None;
@@ -168,6 +138,7 @@ impl<'a> Checker<'a, '_> {
             self.if_used_again.append(&mut outcome.if_used_again);
         }
         pass_on_loop_depth(&mut op);
+        pass_on_unranked_shape(&mut op);
         if outcome.skips_successor {
             // Which blocks only that successor leads to shows no earlier than at the end of the region.
             let frame = self.frame_mut();
@@ -181,7 +152,14 @@ impl<'a> Checker<'a, '_> {
         let producer = op.entry.map_or_else(|| SmolStr::from(op.name), |entry| entry.name.clone());
         let is_certain = op.state == OpState::Read
             && !(is_spoilt && op.results.iter().any(|result| shares_type(result, &op.operands)));
-        self.define(&mut op.results, &producer, if is_certain { Trust::Certain } else { Trust::TypeGuessed });
+        let trust = match op.state {
+            _ if is_certain => Trust::Certain,
+            // Its first name may be only half typed.
+            OpState::Broken if op.name.is_empty() => Trust::Assumed,
+            _ => Trust::TypeGuessed,
+        };
+        self.define(&mut op.results, &producer, trust);
+        self.define_loose_binders(&op);
         self.define_symbol(&op, op.regions.iter().map(|region| region.call_depth).max().unwrap_or(0));
         if let Some((release, dialect)) = op.release.zip(op.dialect) {
             let side = release.min(dialect.default_release.unwrap_or(release));
@@ -199,6 +177,11 @@ impl<'a> Checker<'a, '_> {
             ));
         }
         let block = self.frame().parent.block.clone();
+        self.export_branches(&op, &outcome.branches);
+        if !ends_block {
+            let targets = op.successors.iter().cloned().map(Event::Target);
+            self.frame_mut().log.extend(targets);
+        }
         let branches = outcome
             .branches
             .into_iter()
@@ -261,6 +244,19 @@ fn pass_on_loop_depth(op: &mut Op<'_>) {
     let Some(depth) = op.operands.iter().filter(|_| is_arithmetic).filter_map(Value::varies_at).max() else { return };
     for result in op.results.iter_mut().filter(|result| result.ty.is_int_or_index()) {
         Arc::make_mut(result.facts.get_or_insert_default()).varies_at = Some(depth);
+    }
+}
+
+/// Without a rank there are no sizes to follow, but a result can still be known to have the shape of an argument.
+fn pass_on_unranked_shape(op: &mut Op<'_>) {
+    let is_unranked = |value: &Value| value.ty.shaped().is_some() && value.rank().is_none();
+    let keeps_shape = [Trait::SameOperandsAndResultShape, Trait::SameOperandsAndResultType, Trait::Elementwise];
+    if !op.results.iter().any(is_unranked) || !keeps_shape.into_iter().any(|known| op.has_trait(known)) {
+        return;
+    }
+    let Some(argument) = op.operands.iter().find_map(Value::shaped_like) else { return };
+    for result in op.results.iter_mut().filter(|result| is_unranked(result)) {
+        Arc::make_mut(result.facts.get_or_insert_default()).shaped_like = Some(argument.clone());
     }
 }
 

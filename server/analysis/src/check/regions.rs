@@ -2,61 +2,18 @@
 
 use std::sync::Arc;
 
-use ir::{Dim, Symbol};
 use ods::Trait;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use syntax::{RegionId, Span};
 
 use super::blocks::Blocks;
+use super::log::{BlockName, Event, UseKind};
 use super::scopes::use_fault;
 use super::{Checker, Frame};
 use crate::store::{Item, Key, Trust};
 use reader::Label;
-use rules::{Exit, Finding, Op, OpState, Parent, Region, RunCondition, Successor, Value, codes, limits};
-
-/// The label of a block, unless it is the entry block.
-pub(super) type BlockName = Option<Arc<SmolStr>>;
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Event {
-    /// The entry block comes first. Its label may be empty.
-    Block {
-        label: SmolStr,
-        span: Span,
-        args: Vec<Value>,
-    },
-    Exit {
-        exit: Exit,
-        block: BlockName,
-        is_read: bool,
-    },
-    Branch {
-        to: Successor,
-        passed: Vec<Value>,
-    },
-    /// A use of a name that is not defined before it.
-    Unresolved {
-        value: Value,
-        block: BlockName,
-    },
-    /// A use in one block of a value from another.
-    Crossing {
-        name: SmolStr,
-        span: Span,
-        from: BlockName,
-        to: BlockName,
-    },
-    /// What the ops of a region that is not isolated teach.
-    Equal(Symbol, Dim),
-    Call {
-        depth: u8,
-    },
-    /// A region of an op that ends in a later window.
-    EarlierRegion {
-        head: Span,
-        region: Region,
-    },
-}
+use rules::{Finding, Op, OpState, Parent, Region, RunCondition, Value, codes, limits};
 
 impl<'a> Checker<'a, '_> {
     fn push_frame(&mut self, region: RegionId, parent: Arc<Parent>, is_changed: bool) {
@@ -78,6 +35,7 @@ impl<'a> Checker<'a, '_> {
             name: "builtin.module".into(),
             is_isolated: true,
             is_symbol_table: true,
+            holds_symbols: true,
             is_graph: true,
             ..Parent::default()
         };
@@ -101,6 +59,16 @@ impl<'a> Checker<'a, '_> {
         let index = op.region_opened_by(piece);
         let is_opaque = op.def().is_none() || op.state != OpState::Read || self.frames.len() >= limits::REGION_DEPTH;
         let mut args = index.map_or_else(Vec::new, |index| op.regions[index].args.clone());
+        // An op may pass an operand into its region under its own name, which is one name then.
+        let may_shadow_operands =
+            index.is_some_and(|at| op.regions[at].is_isolated) || op.has_trait(Trait::IsIsolatedFromAbove);
+        let passed = op.operands.iter().filter(|_| may_shadow_operands);
+        let operands: FxHashMap<_, _> =
+            passed.filter_map(|own| Some((own.span, own.definition.as_ref()?.span))).collect();
+        for argument in &mut args {
+            let outer = operands.get(&argument.span).copied();
+            argument.span = outer.unwrap_or(argument.span);
+        }
         let (mut name, mut span) = (SmolStr::default(), index.map_or(op.span, |index| op.regions[index].span));
         if let Some(mut label) = label {
             self.findings.append(&mut label.faults);
@@ -111,37 +79,33 @@ impl<'a> Checker<'a, '_> {
             (name, span) = (label.name, label.span);
             args.append(&mut label.args);
         }
-        let mut assumed = Vec::new();
-        for (value, surely_binds) in
-            op.binders.iter().filter(|_| self.frames.len() < limits::REGION_DEPTH).cloned().collect::<Vec<_>>()
-        {
-            self.import_value(&value.name);
-            let is_known = self.binding(&value.name).is_some() && !op.has_trait(Trait::IsIsolatedFromAbove);
-            assumed.extend((surely_binds || !is_known).then_some(value));
-        }
         let hook = op.entry.and_then(|entry| entry.region_hook).zip(index).filter(|_| !is_opaque);
         let condition = op.entry.and_then(|entry| entry.run_condition).zip(index).filter(|_| !is_opaque);
         let condition = condition.map_or(RunCondition::Open, |(condition, index)| condition(op, index));
-        let has_default_dialect = if op.is_generic {
-            self.frame().parent.has_default_dialect
-        } else {
-            op.has_trait(Trait::HasDefaultDialect)
-        };
         if !is_opaque {
             rules::guest_arguments(op, &mut args, self);
         }
         let is_isolated =
             op.has_trait(Trait::IsIsolatedFromAbove) || index.is_some_and(|at| op.regions[at].is_isolated);
+        // The parsers of other ops may start their names anew.
+        let keeps_names =
+            op.is_generic || !is_opaque && (op.has_trait(Trait::SymbolTable) || op.written("function_type").is_some());
+        let may_shadow = match is_isolated {
+            true => keeps_names && !self.frames.iter().any(|frame| frame.parent.is_opaque) && self.has_module_values(),
+            false => !is_opaque && self.frame().parent.may_shadow,
+        };
         let parent = Parent {
             name: op.name.into(),
+            may_shadow,
             note: hook.and_then(|(hook, index)| hook(op, index, &mut args)),
             is_opaque,
-            has_default_dialect,
+            is_broken: op.state == OpState::Broken
+                || self.frame().parent.is_broken && !op.has_trait(Trait::SymbolTable),
+            holds_symbols: self.holds_symbols(op),
             is_isolated: is_isolated || self.frames.len() >= limits::REGION_DEPTH,
             is_symbol_table: op.has_trait(Trait::SymbolTable),
             is_graph: is_opaque || op.has_trait(Trait::HasOnlyGraphRegion) || op.has_trait(Trait::RegionKindInterface),
-            // A bare `yield` is read as the rest of the op before it.
-            needs_terminator: !is_opaque && !has_default_dialect && op.needs_terminators(),
+            needs_terminator: !is_opaque && op.needs_terminators(),
             is_dead: condition == RunCondition::Never || self.frame().parent.is_dead,
             block: None,
         };
@@ -151,12 +115,12 @@ impl<'a> Checker<'a, '_> {
         {
             self.learn(symbol, &value, op);
         }
-        self.define_arguments(&mut assumed, Trust::Assumed);
+        self.define_binders(op, piece);
         self.define_arguments(&mut args, Trust::Certain);
         self.frame_mut().log.push(Event::Block { label: name, span, args });
     }
 
-    fn define_arguments(&mut self, args: &mut [Value], trust: Trust) {
+    pub(super) fn define_arguments(&mut self, args: &mut [Value], trust: Trust) {
         self.define(args, &SmolStr::default(), trust);
         args.iter_mut().for_each(|arg| self.complete_facts(arg));
         if let Some(inspection) = &mut self.inspection {
@@ -173,6 +137,7 @@ impl<'a> Checker<'a, '_> {
         let frame = self.frame_mut();
         Arc::make_mut(&mut frame.parent).block = Some(label.name.clone().into());
         frame.is_changed = true;
+        self.take_passed_facts(&mut label);
         self.define_arguments(&mut label.args, Trust::Certain);
         self.frame_mut().log.push(Event::Block { label: label.name, span: label.span, args: label.args });
     }
@@ -199,7 +164,7 @@ impl<'a> Checker<'a, '_> {
         let mut closed = self.close_region();
         if let Some(brace) = unclosed {
             closed.block_count = None;
-            if (op.state != OpState::Broken || self.is_foreign(op)) && self.frames.len() < limits::REGION_DEPTH {
+            if op.state != OpState::Broken && self.frames.len() < limits::REGION_DEPTH {
                 self.findings.push(Finding::new(codes::SYNTAX, brace, "this `{` is never closed"));
             }
         }
@@ -234,11 +199,31 @@ impl<'a> Checker<'a, '_> {
         let blocks = Blocks::new(&log);
         let is_muted = self.frames.len() > limits::REGION_DEPTH;
         let is_sound = is_muted || blocks.check(&log, &parent, &mut self.findings);
-        let mut region = Region { block_count: is_sound.then_some(blocks.count()), ..Region::default() };
-        let mut outward = Vec::new();
+        let mut region = Region {
+            block_count: is_sound.then_some(blocks.count()),
+            id: Some(self.frame().region),
+            ..Region::default()
+        };
+        self.record_blocks(&log);
+        let (mut outward, mut undefined) = (Vec::new(), FxHashSet::default());
         for event in &log {
             match event {
-                Event::Unresolved { value, block } => outward.extend(self.resolve_late(value, block, &blocks, &parent)),
+                Event::Unresolved { value, block, kind } => {
+                    let is_certain = *kind != UseKind::Possible;
+                    let certain_in = is_certain.then_some((block, *kind, &blocks));
+                    if self.resolve_late(value, certain_in, &parent) {
+                        continue;
+                    }
+                    // MLIR too reports a name once.
+                    if parent.is_isolated && is_certain && !parent.is_broken && undefined.insert(&value.name) {
+                        let message = format!("{} is not defined", value.name);
+                        self.findings.push(Finding::new(codes::UNDEFINED_VALUE, value.span, message));
+                    }
+                    outward.push((
+                        value.clone(),
+                        if is_certain && !parent.is_broken { UseKind::Nested } else { UseKind::Possible },
+                    ));
+                }
                 Event::Call { depth } => region.call_depth = region.call_depth.max(*depth),
                 _ => {}
             }
@@ -262,45 +247,47 @@ impl<'a> Checker<'a, '_> {
             region.demands = self.demands(&region.args);
         }
         let frame = self.frames.pop().expect("a region is open");
+        self.last_closed = Some(frame.region);
         self.resumed_frames = self.resumed_frames.min(self.frames.len());
         self.drop_definitions(frame.first_definition);
         if let Some(outer) = self.frames.last_mut().filter(|_| !parent.is_isolated) {
-            outer.log.extend(
-                outward.into_iter().map(|value| Event::Unresolved { value, block: outer.parent.block.clone() }),
-            );
+            outer.log.extend(outward.into_iter().map(|(value, kind)| Event::Unresolved {
+                value,
+                block: outer.parent.block.clone(),
+                kind,
+            }));
             outer.log.extend((region.call_depth > 0).then_some(Event::Call { depth: region.call_depth }));
         }
         region
     }
 
-    /// Looks for a definition that follows its use. Returns the use if a region around this one may still define it.
+    /// Looks for a definition that follows its use, and returns whether this region has one. A use that is certain comes
+    /// with its block.
     fn resolve_late(
         &mut self,
         value: &Value,
-        block: &BlockName,
-        blocks: &Blocks<'_>,
+        certain_in: Option<(&BlockName, UseKind, &Blocks<'_>)>,
         parent: &Parent,
-    ) -> Option<Value> {
+    ) -> bool {
         self.import_value(&value.name);
         let Some((export, binding, _)) = self.binding(&value.name).filter(|(.., level)| level + 1 == self.frames.len())
         else {
-            if parent.is_isolated {
-                self.findings.push(Finding::new(
-                    codes::UNDEFINED_VALUE,
-                    value.span,
-                    format!("{} is not defined", value.name),
-                ));
-            }
-            return Some(value.clone());
+            return false;
         };
-        let is_dominated = parent.is_graph || blocks.strictly_dominates(&export.block, block);
-        let too_early = (!is_dominated).then(|| {
-            let mut finding =
-                Finding::new(codes::DOMINANCE, value.span, format!("{} is used before it is defined", value.name));
-            finding.link(binding.span, format!("{} is defined here", value.name));
-            finding
-        });
-        self.findings.extend(too_early.or_else(|| use_fault(value, binding, self.world.registry)));
-        None
+        let definition = binding.span;
+        if let Some((block, kind, blocks)) = certain_in {
+            // The verifier skips a block that cannot be reached, but not the regions in it.
+            let is_skipped = kind == UseKind::Direct || export.block != *block;
+            let is_dominated = parent.is_graph || is_skipped && blocks.strictly_dominates(&export.block, block);
+            let too_early = (!is_dominated).then(|| {
+                let message = format!("{} is used before it is defined", value.name);
+                let mut finding = Finding::new(codes::DOMINANCE, value.span, message);
+                finding.link(binding.span, format!("{} is defined here", value.name));
+                finding
+            });
+            self.findings.extend(too_early.or_else(|| use_fault(value, binding, self.world.registry)));
+        }
+        self.record_value(value, Some(definition));
+        true
     }
 }

@@ -1,7 +1,7 @@
 //! While a change of type is carried on, each op takes the changes that follow for it before later ops see it.
 
 use ir::Type;
-use reader::{Context, Overlay, Pieces, read_op};
+use reader::{Context, Overlay, Pieces, read_again};
 use rules::{Finding, Inferred, Op, Outcome};
 use syntax::{Span, WindowId};
 
@@ -51,8 +51,12 @@ impl<'a> Checker<'a, '_> {
         changed.first()?;
         // The ops in its regions may have seen the old types.
         retyping.touched().extend(changed.iter().filter(|_| pieces.len() > 1).map(|span| span.window));
-        let again =
-            read_op(world.registry, &Context::new(world.registry, world.aliases, Some(retyping.overlay())), pieces);
+        let again = read_again(
+            world.registry,
+            &Context::new(world.registry, world.aliases, Some(retyping.overlay())),
+            op,
+            pieces,
+        );
         self.findings.truncate(mark.findings);
         self.frame_mut().log.truncate(mark.events);
         Some(again)

@@ -6,6 +6,7 @@ use ir::Type;
 use smol_str::SmolStr;
 use syntax::Span;
 
+use super::log::UseKind;
 use super::{Checker, Event};
 use crate::store::{Binding, Export, Item, Key, Trust};
 use reader::Registry;
@@ -88,15 +89,17 @@ impl Checker<'_, '_> {
             if let Some((_, first, level)) = self.binding(&name) {
                 // An op that we do not know may isolate its regions.
                 let may_shadow = self.frames[level + 1..].iter().any(|frame| frame.parent.is_opaque);
-                if !may_shadow && first.trust != Trust::Assumed && trust != Trust::Assumed {
+                if !may_shadow && first.trust.is_exclusive() && trust.is_exclusive() {
                     let mut finding = Finding::new(codes::REDEFINITION, span, format!("{name} is already defined"));
                     finding.link(first.span, "first defined here");
                     self.findings.push(finding);
                 }
             }
+            self.check_shadowing(&name, span, trust);
             // A definition that the window exports is checked again whenever an earlier one in its region changes.
             let Range { start, end } = self.resumed_levels();
             self.import_from(start..end - usize::from(self.is_exported()), key);
+            self.record_value(&group[0], Some(span));
             let members = group.iter().map(|value| (value.ty.clone(), value.facts.clone())).collect();
             self.add(key, name, Item::Value(Binding { span, producer: producer.clone(), trust, members }));
             for value in group {
@@ -117,10 +120,15 @@ impl Checker<'_, '_> {
     pub(super) fn resolve(&mut self, value: &mut Value, is_certain: bool, reports: bool) -> bool {
         self.import_value(&value.name);
         let Some((export, binding, level)) = self.binding(&value.name) else {
-            if is_certain && reports {
+            if reports {
                 let block = self.frame().parent.block.clone();
-                self.frame_mut().log.push(Event::Unresolved { value: value.clone(), block });
+                self.frame_mut().log.push(Event::Unresolved {
+                    value: value.clone(),
+                    block,
+                    kind: if is_certain { UseKind::Direct } else { UseKind::Possible },
+                });
             }
+            self.record_value(value, None);
             return true;
         };
         value.definition = Some(Definition {
@@ -131,8 +139,8 @@ impl Checker<'_, '_> {
         });
         let fault = use_fault(value, binding, self.world.registry).filter(|_| is_certain);
         if let Some((ty, facts)) = binding.members.get(value.number.unwrap_or(0) as usize) {
-            if binding.trust == Trust::Certain && (fault.is_some() || value.ty.is_unknown()) || !is_certain {
-                value.ty = ty.clone();
+            if binding.trust.knows_type() && (fault.is_some() || value.ty.is_unknown()) || !is_certain {
+                (value.ty, value.is_type_guessed) = (ty.clone(), !binding.trust.knows_type());
             }
             value.facts.clone_from(facts);
         }
@@ -147,6 +155,7 @@ impl Checker<'_, '_> {
             self.frames[level].log.push(event);
         }
         self.complete_facts(value);
+        self.record_value(value, value.definition.as_ref().map(|own| own.span));
         let is_sound = fault.is_none();
         self.findings.extend(fault.filter(|_| reports));
         is_sound
@@ -162,7 +171,7 @@ pub(super) fn use_fault(value: &Value, binding: &Binding, registry: &Registry) -
                 format!("{} names {}, so there is no {value}", value.name, counted(binding.members.len(), "result"));
             Finding::new(codes::UNDEFINED_VALUE, value.span, message)
         }
-        Some((ty, _)) if binding.trust == Trust::Certain && registry.tells_apart(ty, &value.ty) => {
+        Some((ty, _)) if binding.trust.knows_type() && registry.tells_apart(ty, &value.ty) => {
             stale_use(value, ty, value.type_span)
         }
         Some(_) => return None,

@@ -1,5 +1,7 @@
 //! Symbol tables, and what a rule can ask of the surroundings of its op.
 
+use std::borrow::Cow;
+
 use ir::{Attr, Type};
 use ods::Trait;
 use smol_str::SmolStr;
@@ -7,7 +9,9 @@ use syntax::{RegionId, Span};
 
 use super::{Checker, Event};
 use crate::store::{Export, Item, Key};
-use rules::{DialectEntry, Finding, Op, OpState, Parent, Surroundings, SymbolInfo, SymbolLookup, Value, codes};
+use rules::{
+    DialectEntry, Finding, Likelihood, Op, OpState, Parent, Surroundings, SymbolInfo, SymbolLookup, Value, codes,
+};
 
 /// Functions are looked through this many calls deep. Recursion is deeper than any limit.
 const MOST_CALL_DEPTH: u8 = 6;
@@ -15,6 +19,7 @@ const MOST_CALL_DEPTH: u8 = 6;
 impl Checker<'_, '_> {
     pub(super) fn define_symbol(&mut self, op: &Op<'_>, call_depth: u8) {
         let Some(name) = op.written("sym_name").and_then(|attr| attr.value.as_str()) else { return };
+        let (name, likelihood) = (&*plain(name), self.likelihood(op));
         let is_assumed = op.state != OpState::Read || !op.has_trait(Trait::SymbolOpInterface);
         let (region, parent) = (self.frame().region, &self.frame().parent);
         if !parent.is_symbol_table && !parent.is_opaque {
@@ -34,6 +39,9 @@ impl Checker<'_, '_> {
             has_body,
             is_assumed,
             call_depth,
+            likelihood,
+            is_generic: op.is_generic && op.state == OpState::Read,
+            table: self.last_closed.filter(|_| self.world.text(op.head).ends_with('{') && self.holds_symbols(op)),
         };
         if let Some(body) = op.region(0).filter(|_| info.may_have_summary() && call_depth < MOST_CALL_DEPTH) {
             let anonymous = |values: &[Value]| {
@@ -45,23 +53,39 @@ impl Checker<'_, '_> {
             info.summary = body.yielded().map(|returned| (anonymous(&body.args), anonymous(returned)));
             info.demands.clone_from(&body.demands);
         }
-        let earlier = self.earlier(key).min_by_key(|(at, export)| (assumed(export), *at)).map(|(_, export)| export);
+        let earlier =
+            self.earlier(key).min_by_key(|(at, export)| (!is_exclusive(export), *at)).map(|(_, export)| export);
         let first = earlier
             .into_iter()
             .chain(self.symbols.iter().filter(|export| export.key == key))
-            .find(|export| !assumed(export) && export.name == name);
+            .find(|export| is_exclusive(export) && export.name == name);
         if let (Some(Export { item: Item::Symbol(first), .. }), false, true) =
-            (first, is_assumed, parent.is_symbol_table)
+            (first, is_assumed && !info.is_generic, parent.is_symbol_table)
         {
             let mut finding = Finding::new(codes::REDEFINITION, span, format!("@{name} is already defined"));
             finding.link(first.span, "first defined here");
             self.findings.push(finding);
         }
-        // Only the first of a name is ever looked up.
-        if !self.symbols.iter().any(|export| export.key == key && (is_assumed || !assumed(export))) {
+        // Only the first and likeliest of a name is ever looked up.
+        let outdoes = |export: &Export| matches!(&export.item, Item::Symbol(other) if rank(other) >= rank(&info));
+        if !self.symbols.iter().any(|export| export.key == key && outdoes(export)) {
             self.symbols.push(Export { key, name: name.into(), region, block: None, item: Item::Symbol(info.into()) });
         }
     }
+}
+
+/// The name that the text between a symbol's quotes stands for.
+pub(super) fn plain(written: &str) -> Cow<'_, str> {
+    syntax::unescaped(written).unwrap_or(written.into())
+}
+
+fn rank(info: &SymbolInfo) -> (Likelihood, bool) {
+    (info.likelihood, !info.is_assumed)
+}
+
+/// Whether it certainly takes its name, whatever op it is.
+fn is_exclusive(export: &Export) -> bool {
+    matches!(&export.item, Item::Symbol(info) if !info.is_assumed || info.is_generic)
 }
 
 fn declared_attributes(op: &Op<'_>) -> Vec<(SmolStr, Attr)> {
@@ -96,6 +120,7 @@ impl Surroundings for Checker<'_, '_> {
     }
 
     fn symbol(&mut self, name: &str) -> SymbolLookup {
+        let name = &*plain(name);
         let Some(table) = self.frames.iter().rev().find(|frame| frame.parent.is_symbol_table || frame.parent.is_opaque)
         else {
             return SymbolLookup::Unknown;

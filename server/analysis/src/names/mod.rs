@@ -1,189 +1,192 @@
-//! Finds the mentions of one name and sorts them by what they mean.
+//! Definitions and references, as the checker resolves them.
 //!
-//! Only statements that hold the name are read, so the cost is that of a text search.
+//! Nothing is kept for them: the windows that can hold a mention are checked again, this time recording one name.
 
-mod tables;
-mod values;
+mod kinds;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use memchr::memmem::Finder;
-use rules::Span;
-use syntax::{StatementKind, Window, WindowId, is_name_byte};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use syntax::{Span, StatementKind, Window, WindowId, is_name_byte};
 
 use crate::Analysis;
-use crate::view::{Stmt, Token};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NameKind {
-    Value,
-    Block,
-    Symbol,
-    AttrAlias,
-    TypeAlias,
-}
-
-impl NameKind {
-    pub fn sigil(self) -> char {
-        match self {
-            NameKind::Value => '%',
-            NameKind::Block => '^',
-            NameKind::Symbol => '@',
-            NameKind::AttrAlias => '#',
-            NameKind::TypeAlias => '!',
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Name<'a> {
-    pub kind: NameKind,
-    /// Without sigil and quotes.
-    pub text: &'a str,
-}
-
-impl<'a> Name<'a> {
-    pub fn of(tokens: &[Token<'a>], index: usize) -> Option<Name<'a>> {
-        let token = tokens[index];
-        let before = |count: usize| index.checked_sub(count).map_or("", |at| tokens[at].text);
-        let rest = token.text.get(1..).filter(|rest| !rest.is_empty())?;
-        let has_body = tokens.get(index + 1).is_some_and(|next| next.text == "<" && token.touches(next));
-        let is_alias = !rest.contains('.') && !has_body;
-        let kind = match token.text.as_bytes()[0] {
-            b'%' => NameKind::Value,
-            b'^' => NameKind::Block,
-            b'@' => NameKind::Symbol,
-            b'"' if (before(2), before(1)) == ("sym_name", "=") => NameKind::Symbol,
-            b'#' if is_alias && !is_result_number(tokens, index) => NameKind::AttrAlias,
-            b'!' if is_alias => NameKind::TypeAlias,
-            _ => return None,
-        };
-        let text = rest.strip_suffix('"').map_or(rest, |quoted| quoted.strip_prefix('"').unwrap_or(quoted));
-        (!text.is_empty()).then_some(Name { kind, text })
-    }
-}
-
-/// The `#1` of `%0#1`.
-fn is_result_number(tokens: &[Token<'_>], index: usize) -> bool {
-    let number = tokens[index].text.strip_prefix('#');
-    number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
-        && index > 0
-        && tokens[index - 1].is_name('%')
-}
+use crate::check::Resolved;
+pub use kinds::{Name, NameKind};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Mention {
     /// With sigil and quotes.
     pub span: Span,
     pub is_definition: bool,
-    /// Mentions of one thing share this: the index of its definition, or of a use where it has none.
-    pub group: usize,
-    /// For a definition: another that is in scope where it stands.
-    pub rival: Option<usize>,
 }
 
-/// The tokens to resolve, all as if they had one name.
+/// What the mentions of one name mean, in the windows that have been asked so far.
 struct Search<'a> {
-    pub name: Name<'a>,
-    finder: Finder<'static>,
-    /// Mentions of another name that count too, sorted.
-    renamed: &'a [Span],
-    /// Outside these windows, sorted, uses may be left out.
-    focus: Option<Vec<WindowId>>,
+    analysis: &'a Analysis,
+    name: Name<'a>,
+    rival: Option<&'a str>,
+    asked: FxHashSet<WindowId>,
+    found: FxHashMap<Span, Resolved>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(name: Name<'a>, renamed: &'a [Span]) -> Self {
-        let sigil = Some(name.kind.sigil()).filter(|_| name.kind != NameKind::Symbol);
-        let needle: String = sigil.into_iter().chain(name.text.chars()).collect();
-        Search { name, finder: Finder::new(&needle).into_owned(), renamed, focus: None }
+    fn new(analysis: &'a Analysis, name: Name<'a>, rival: Option<&'a str>) -> Self {
+        Search { analysis, name, rival, asked: FxHashSet::default(), found: FxHashMap::default() }
     }
 
-    fn may_be_in(&self, window: &Window, span: Span) -> bool {
-        let text = &window.text.as_bytes()[span.range()];
-        let is_whole = |end: usize| text.get(end).is_none_or(|&next| next == b'-' || !is_name_byte(next));
-        let next_renamed = self.renamed.get(self.renamed.partition_point(|other| *other < span.at_start()));
-        next_renamed.is_some_and(|other| span.contains(*other))
-            || self.finder.find_iter(text).any(|start| is_whole(start + self.finder.needle().len()))
-    }
-
-    fn wants(&self, window: &Window) -> bool {
-        self.may_be_in(window, window.span(0..window.text.len()))
-    }
-
-    /// It spares reading the many ops that merely use a name.
-    fn may_define(&self, statement: Stmt<'_>) -> bool {
-        match self.name.kind {
-            _ if !statement.is_head() || statement.may_have_region() => true,
-            NameKind::Value => {
-                let results = Span { end: statement.name_start, ..statement.span() };
-                self.may_be_in(statement.window, results) || statement.text().contains('@')
+    fn ask(&mut self, windows: impl IntoIterator<Item = WindowId>) {
+        let new = windows.into_iter().filter(|window| self.asked.insert(*window)).collect_vec();
+        let resolved: Vec<_> =
+            new.par_iter().map(|window| self.analysis.resolve(*window, self.name, self.rival)).collect();
+        for new in resolved.into_iter().flatten() {
+            // An op may bind what it seemed to use, and a use may come before its definition.
+            let known = self.found.entry(new.span).or_insert(new);
+            let rival = known.rival.or(new.rival);
+            if known.definition != Some(known.span) && (known.definition.is_none() || new.definition == Some(new.span))
+            {
+                *known = Resolved { scope: known.scope, ..new };
             }
-            kind => kind == NameKind::Symbol,
+            known.rival = rival;
         }
     }
 
-    /// The tokens of a statement, and which of them are sought.
-    fn hits<'t>(&self, statement: Stmt<'t>) -> (Vec<Token<'t>>, Vec<usize>) {
-        let is_in_focus = || self.focus.as_ref().is_none_or(|focus| focus.binary_search(&statement.window.id).is_ok());
-        let is_read = statement.kind != StatementKind::Metadata
-            && self.may_be_in(statement.window, statement.span())
-            && (is_in_focus() || self.may_define(statement));
-        let tokens = if is_read { statement.tokens() } else { Vec::new() };
-        let is_hit = |index: &usize| {
-            Name::of(&tokens, *index).is_some_and(|name| {
-                name.kind == self.name.kind
-                    && (name.text == self.name.text || self.renamed.binary_search(&tokens[*index].span).is_ok())
-            })
+    /// The windows of a section whose text has the name.
+    fn spelling_it(&self, section: &[Arc<Window>]) -> Vec<WindowId> {
+        let sigil = Some(self.name.kind.sigil()).filter(|_| self.name.kind != NameKind::Symbol);
+        let needle: String = sigil.into_iter().chain(self.name.text.chars()).collect();
+        let (finder, is_escaped) = (Finder::new(&needle), needle.contains('\\'));
+        let has_it = |window: &&Arc<Window>| {
+            let text = window.text.as_bytes();
+            let is_whole =
+                |start| text.get(start + needle.len()).is_none_or(|&next| next == b'-' || !is_name_byte(next));
+            finder.find_iter(text).any(is_whole) || sigil.is_none() && (is_escaped || text.contains(&b'\\'))
         };
-        let hits = (0..tokens.len()).filter(is_hit).collect();
-        (tokens, hits)
+        section.iter().filter(has_it).map(|window| window.id).collect()
+    }
+
+    fn resolve(&mut self, span: Span) -> Option<Resolved> {
+        self.ask([span.window]);
+        if self.found.get(&span).is_none_or(|own| own.definition.is_none()) {
+            match self.name.kind {
+                NameKind::Symbol => self.ask_all(span.window),
+                _ => self.ask(self.analysis.region_ends(span.window)),
+            }
+        }
+        self.found.get(&span).copied()
+    }
+
+    fn ask_all(&mut self, window: WindowId) {
+        let windows = self.spelling_it(self.analysis.section(window).0);
+        let ends = windows
+            .iter()
+            .filter(|_| self.name.kind != NameKind::Symbol)
+            .flat_map(|own| self.analysis.region_ends(*own));
+        self.ask(ends.chain(windows.iter().copied()).collect_vec());
+        // The attributes of a module may name what it holds.
+        let definitions = self.found.values().filter(|own| own.definition == Some(own.span));
+        if let (NameKind::Symbol, Ok(only)) = (self.name.kind, definitions.map(|own| own.span).exactly_one()) {
+            self.found.values_mut().for_each(|own| own.definition = own.definition.or(Some(only)));
+        }
+    }
+
+    /// All that means what the mention at `span` does, in the windows that `is_wanted`, and its definition.
+    fn group(&mut self, span: Span, is_wanted: impl Fn(&WindowId) -> bool) -> Vec<Resolved> {
+        let Some(own) = self.resolve(span) else { return Vec::new() };
+        match (self.name.kind, own.definition) {
+            (NameKind::Block, _) => {}
+            (NameKind::Value, Some(definition)) => {
+                self.ask([definition.window]);
+                let mut pending = vec![definition.window];
+                while !pending.is_empty() {
+                    let users = pending.drain(..).flat_map(|window| self.analysis.windows_that_see(window, definition));
+                    pending = users.filter(|user| !self.asked.contains(user) && is_wanted(user)).unique().collect();
+                    self.ask(pending.iter().copied());
+                }
+            }
+            _ => self.ask_all(span.window),
+        }
+        let own = self.found[&span];
+        let is_same = |other: &&Resolved| {
+            other.definition == own.definition && (own.definition.is_some() || other.scope == own.scope)
+        };
+        self.found.values().filter(is_same).copied().collect()
     }
 }
 
 impl Analysis {
-    /// The name that a place touches.
-    pub fn name_at(&self, at: Span) -> Option<(Name<'_>, Span)> {
-        let tokens = self.statement_at(at).filter(|statement| statement.kind != StatementKind::Metadata)?.tokens();
-        let touched = (0..tokens.len()).rev().filter(|&index| tokens[index].span.contains(at));
-        let mut meant = touched.map(|index| index - usize::from(is_result_number(&tokens, index)));
-        meant.find_map(|index| Some((Name::of(&tokens, index)?, tokens[index].span)))
-    }
-
-    /// In the order of the text.
-    fn resolve(&self, section: &[Arc<Window>], search: &Search<'_>) -> Vec<Mention> {
-        let statements = self.walk(section, |window| search.wants(window));
-        match search.name.kind {
-            NameKind::Value => values::resolve(self, statements, search),
-            _ => tables::resolve(self, statements, search),
+    /// Itself, or a copy that is fully checked.
+    fn settled(&self) -> Cow<'_, Analysis> {
+        let mut analysis = Cow::Borrowed(self);
+        if self.stale_windows() > 0 {
+            analysis.to_mut().finish();
         }
+        analysis
     }
 
     /// The mentions of what the name at `span` stands for, in the order of the text. With a `reach`, uses may be left
     /// out that are more windows away.
     pub fn mentions(&self, name: Name<'_>, span: Span, reach: Option<usize>) -> Vec<Mention> {
-        let (section, own) = self.section(span.window);
-        let near = |reach: usize| section[own.saturating_sub(reach)..section.len().min(own + reach + 1)].iter();
-        let focus = reach.map(|reach| near(reach).map(|window| window.id).sorted().collect());
-        let mut all = self.resolve(section, &Search { focus, ..Search::new(name, &[]) });
-        let group = all.iter().find(|mention| mention.span == span).map(|mention| mention.group);
-        all.retain(|mention| Some(mention.group) == group);
-        all
-    }
-
-    /// Resolves the new name as if the mentions had it already: they must still mean one thing, and be all that mean it.
-    pub fn would_clash(&self, new: Name<'_>, spans: &[Span]) -> bool {
-        let Some(first) = spans.first() else { return false };
-        let renamed = spans.iter().copied().sorted().collect_vec();
-        let mentions = self.resolve(self.section(first.window).0, &Search::new(new, &renamed));
-        let is_renamed = |index: usize| renamed.binary_search(&mentions[index].span).is_ok();
-        mentions.iter().enumerate().any(|(index, mention)| {
-            mention.rival.into_iter().chain([mention.group]).any(|other| is_renamed(other) != is_renamed(index))
-        })
+        let position = |window: WindowId| self.document().position(window);
+        let is_near =
+            |window: &WindowId| reach.is_none_or(|reach| position(*window).abs_diff(position(span.window)) <= reach);
+        let mut mentions = match name.kind {
+            NameKind::AttrAlias | NameKind::TypeAlias => self.alias_mentions(name, span.window, is_near),
+            _ => {
+                let group = Search::new(&self.settled(), name, None).group(span, is_near).into_iter();
+                let group = group.filter(|own| own.definition == Some(own.span) || is_near(&own.span.window));
+                group.map(|own| Mention { span: own.span, is_definition: own.definition == Some(own.span) }).collect()
+            }
+        };
+        mentions.sort_by_key(|mention| (position(mention.span.window), mention.span.start));
+        mentions
     }
 
     pub fn definition_of(&self, name: Name<'_>, span: Span) -> Option<Span> {
-        self.mentions(name, span, Some(0)).into_iter().find(|mention| mention.is_definition).map(|mention| mention.span)
+        match name.kind {
+            NameKind::AttrAlias | NameKind::TypeAlias => {
+                Some(self.alias(span.window, self.document().text(span))?.span)
+            }
+            _ => Search::new(&self.settled(), name, None).resolve(span)?.definition,
+        }
+    }
+
+    /// An alias means one thing in all of its section.
+    fn alias_mentions(&self, name: Name<'_>, window: WindowId, is_wanted: impl Fn(&WindowId) -> bool) -> Vec<Mention> {
+        let spelt = format!("{}{}", name.kind.sigil(), name.text);
+        let definition = self.alias(window, &spelt).map(|alias| alias.span);
+        let windows = Search::new(self, name, None).spelling_it(self.section(window).0).into_iter();
+        let windows = windows.filter(|own| is_wanted(own) || definition.is_some_and(|span| span.window == *own));
+        let statements = windows.flat_map(|own| self.statements(self.document().window(own)));
+        let mut mentions = Vec::new();
+        for statement in statements.filter(|own| own.kind != StatementKind::Metadata && own.text().contains(&spelt)) {
+            let tokens = statement.tokens();
+            let spans = (0..tokens.len())
+                .filter(|&index| Name::of(&tokens, index) == Some(name))
+                .map(|index| tokens[index].span);
+            mentions.extend(spans.map(|span| Mention { span, is_definition: Some(span) == definition }));
+        }
+        mentions
+    }
+
+    /// Whether giving the name at `span` this new text would change what any name means.
+    pub fn would_clash(&self, old: Name<'_>, span: Span, new: &str) -> bool {
+        let renamed = Name { text: new, ..old };
+        if let NameKind::AttrAlias | NameKind::TypeAlias = old.kind {
+            return !self.alias_mentions(renamed, span.window, |_| true).is_empty();
+        }
+        let analysis = self.settled();
+        let group = Search::new(&analysis, old, Some(new)).group(span, |_| true);
+        let mut others = Search::new(&analysis, renamed, Some(old.text));
+        others.ask_all(span.window);
+        let Some(own) = group.first() else { return false };
+        let is_captured = |other: &Resolved| match own.definition {
+            Some(definition) => other.rival == Some(definition),
+            None => other.scope == own.scope,
+        };
+        group.iter().any(|mention| mention.rival.is_some()) || others.found.values().any(is_captured)
     }
 }

@@ -70,6 +70,7 @@ impl Analysis {
         let mut written = window.statements.iter().peekable();
         let mut statement = |step| match step {
             Step::Take(_) => written.next().copied(),
+            Step::MissingOpen(_) => written.next().map(|own| Statement { opens_region: true, ..*own }),
             Step::StrayClose(_) => {
                 written.next().map(|tail| Statement { kind: StatementKind::Stray, opens_region: false, ..*tail })
             }

@@ -17,7 +17,7 @@ impl<'a> Reader<'a> {
         match self.peek() {
             b'0'..=b'9' | b'-' => self.number_attr(given),
             b'"' => {
-                let Some(text) = self.string() else { return self.expected("a string") };
+                let text = self.checked_string()?;
                 self.ignored_type(given)?;
                 Ok(Attr::String(text.into()))
             }
@@ -40,7 +40,7 @@ impl<'a> Reader<'a> {
     pub(super) fn ignored_type(&mut self, given: Option<&Type>) -> Read<()> {
         let mut ahead = self.cursor;
         // `: (` starts the type of the op, where a format puts that right behind the attribute.
-        if given.is_none() && ahead.eat(":") && !ahead.at("(") {
+        if given.is_none() && ahead.eat(":") && (self.depth > 0 || !ahead.at("(")) {
             self.cursor = ahead;
             self.last_attr_type = self.ty()?.span;
         }
@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
                     .map(|()| if word == "affine_set" { Attr::IntegerSet(map) } else { Attr::AffineMap(map) })
             }
             "strided" => self.strided(),
-            "loc" => self.balanced().map(|_| Attr::Opaque),
+            "loc" => self.location_body().map(|()| Attr::Opaque),
             "distinct" => self.balanced().and_then(|_| self.balanced()).map(|_| Attr::Opaque),
             _ => {
                 self.cursor = before;
@@ -106,7 +106,24 @@ impl<'a> Reader<'a> {
         if !self.eat("@") {
             return self.expected("a symbol `@name`");
         }
-        self.word().or_else(|| self.string()).map_or_else(|| self.expected("the name of a symbol"), Ok)
+        match self.word() {
+            Some(name) => Ok(name),
+            None if self.peek() == b'"' => self.checked_string(),
+            None => self.expected("the name of a symbol"),
+        }
+    }
+
+    /// The text between the quotes of a string, with its escapes as written.
+    pub fn checked_string(&mut self) -> Read<&'a str> {
+        let start = self.here();
+        let Some(text) = self.string() else { return self.expected("a string") };
+        if let Err(at) = syntax::unescaped(text) {
+            let backslash =
+                syntax::Span { start: start.start + 1 + at as u32, end: start.start + 2 + at as u32, ..start };
+            let message = r#"a backslash is followed by `\`, `"`, `n`, `t` or two hexadecimal digits"#;
+            self.complain(codes::LITERAL, backslash, message);
+        }
+        Ok(text)
     }
 
     /// `{name = value, ...}`
@@ -120,9 +137,12 @@ impl<'a> Reader<'a> {
 
     fn dictionary_entry(&mut self) -> Read<NamedAttr> {
         let start = self.here();
-        let Some(name) = self.word().or_else(|| self.string()) else {
-            return self.expected("the name of an attribute");
+        let written = match self.word() {
+            Some(name) => name,
+            None if self.peek() == b'"' && !self.rest().starts_with("\"\"") => self.checked_string()?,
+            None => return self.expected("the name of an attribute"),
         };
+        let name = &*syntax::unescaped(written).unwrap_or(written.into());
         let name_span = self.since(start);
         if !self.eat("=") {
             return Ok(NamedAttr { name: name.into(), value: Attr::Unit, name_span, span: name_span });
@@ -149,9 +169,11 @@ impl<'a> Reader<'a> {
         self.peek().is_ascii_uppercase() && rules::spelling::closest(name, enums).is_some()
     }
 
-    /// Skips a `loc(...)`.
-    pub fn optional_location(&mut self) -> Read<()> {
-        if self.eat("loc") { self.balanced().map(drop) } else { Ok(()) }
+    fn is_all_pretty_location(&mut self) -> bool {
+        let read = |reader: &mut Self| {
+            reader.pretty_location().and_then(|()| reader.at_end().then_some(()).ok_or(Stop::Unknown))
+        };
+        !self.at("loc") && self.attempt(read).is_some()
     }
 
     /// Reads the statement as the definition of an alias.
@@ -161,9 +183,18 @@ impl<'a> Reader<'a> {
         let start = self.here();
         let value = if name.starts_with('!') {
             self.plain_type().map(AliasValue::Type)
+        } else if name.starts_with("#loc") && self.is_all_pretty_location() {
+            Ok(AliasValue::Attr(Attr::Opaque))
         } else {
             self.attr().map(|attr| AliasValue::Attr(self.aliased(attr, name)))
         };
+        if name.contains('.') {
+            self.complain(
+                codes::ALIAS,
+                span,
+                "a name with a `.` is that of a dialect's type or attribute, not of an alias",
+            );
+        }
         let value =
             value.and_then(|value| if self.at_end() { Ok(value) } else { self.expected("the end of the alias") });
         let value = value.unwrap_or_else(|stop| {
@@ -173,8 +204,6 @@ impl<'a> Reader<'a> {
             (self.height, self.expansion) = (0, 0);
             AliasValue::unknown(name)
         });
-        // An alias may hold locations, which alone may be defined later.
-        self.op.faults.retain(|fault| fault.code != codes::ALIAS.code || !fault.message.contains("#loc"));
         let value_span = self.since(start);
         let weight = self.expansion.saturating_add(value_span.range().len());
         (name.into(), Alias { value, span, value_span, weight, height: self.height }, self.op.faults)

@@ -56,7 +56,7 @@ impl Reader<'_> {
             AttrSyntax::Body(name) if self.at("<") => self.dialect_attr_body(name),
             AttrSyntax::Body(name) if self.peek() != b'#' => self.stripped_attr(name),
             AttrSyntax::Unknown => Err(Stop::Unknown),
-            AttrSyntax::Body(_) | AttrSyntax::Case(..) => self.attr_of_type(Some(&Type::UNKNOWN)),
+            AttrSyntax::List(_) if self.at("array") && !self.is_qualified(attribute) => self.expected("`[`"),
             _ => self.attr(),
         }
     }
@@ -179,5 +179,16 @@ impl Reader<'_> {
             }
         }
         Ok(())
+    }
+}
+
+impl Reader<'_> {
+    /// Whether the op's syntax may write an attribute in full.
+    fn is_qualified(&self, attribute: &AttrDef) -> bool {
+        let format = self.op.def().and_then(|def| def.format.as_deref());
+        format.is_none_or(|format| {
+            format.contains(&format!("qualified(${}", attribute.name))
+                || !format.contains(&format!("${}", attribute.name))
+        })
     }
 }

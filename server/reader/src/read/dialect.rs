@@ -26,6 +26,13 @@ impl<'a> Reader<'a> {
             self.complain(codes::ALIAS, self.since(start), format!("the alias {name} is not defined"));
             return Ok(Named::Alias(AliasValue::unknown(name)));
         };
+        let place = |span: Span| self.context.document.map(|document| (document.position(span.window), span.start));
+        if place(alias.span) > place(start) {
+            let mut finding =
+                rules::Finding::new(codes::ALIAS, self.since(start), format!("{name} is used before it is defined"));
+            finding.link(alias.span, "defined here");
+            self.op.faults.push(finding);
+        }
         self.expansion = self.expansion.saturating_add(alias.weight);
         self.reach(self.depth + alias.height)?;
         Ok(Named::Alias(alias.value.clone()))
@@ -77,6 +84,9 @@ impl<'a> Reader<'a> {
     }
 
     fn structured_type(&mut self, name: &str, start: Span, has_body: bool) -> Read<Type> {
+        if name.split('.').next() == Some("builtin") {
+            return self.fault(self.since(start), "a builtin type is written without `!builtin.`");
+        }
         let dialect = self.context.registry.dialect_of(name);
         let (body, structure) = self.body(has_body, |reader| {
             let syntax = &dialect.ok_or(Stop::Unknown)?.syntax;

@@ -31,6 +31,10 @@ impl Number {
     fn of_type(self, ty: &Type) -> Result<Option<Scalar>, String> {
         match (self, ty.kind()) {
             (Number::Float(value), TypeKind::Float(_)) => Ok(Some(Scalar::Float(value))),
+            (Number::Hex(Some(..0)), TypeKind::Float(_)) => Err("the bits of a float take no minus".to_owned()),
+            (Number::Hex(Some(bits)), TypeKind::Float(kind)) if kind.width < 127 && bits >> kind.width != 0 => {
+                Err(format!("{ty} has {} bits, and this has more", kind.width))
+            }
             (Number::Hex(bits), TypeKind::Float(kind)) => Ok(match (bits, kind.name) {
                 (Some(bits), "f32") => u32::try_from(bits).ok().map(|bits| Scalar::Float(f32::from_bits(bits).into())),
                 (Some(bits), "f64") => u64::try_from(bits).ok().map(|bits| Scalar::Float(f64::from_bits(bits))),
@@ -46,6 +50,9 @@ impl Number {
             }
             (Number::Int(value) | Number::Hex(value), TypeKind::Integer { .. } | TypeKind::Index) => {
                 let width = ty.int_width().unwrap_or(64);
+                if width == 0 && value != Some(0) {
+                    return Err(format!("{ty} holds only 0"));
+                }
                 if !(1..127).contains(&width) {
                     return Ok(value.and_then(|value| value.try_into().ok()).map(Scalar::Int));
                 }
@@ -128,6 +135,10 @@ impl Reader<'_> {
     /// A number, with its `: type` unless the type is given.
     pub(super) fn number_attr(&mut self, given: Option<&Type>) -> Read<Attr> {
         let literal = self.signed_number()?;
+        let is_minus_zero = matches!(literal.0, Number::Int(Some(0))) && self.text_since(literal.1).starts_with('-');
+        if is_minus_zero && given.is_none() {
+            self.complain(codes::LITERAL, literal.1, "an integer 0 takes no minus");
+        }
         let ty = match (literal.0, given) {
             (Number::Bool(value), _) => return Ok(Attr::bool(value)),
             (_, Some(ty)) => ty.clone(),
@@ -189,6 +200,13 @@ impl Reader<'_> {
         self.expect(">")?;
         let span = self.since(start);
         let ty = self.elements_type(given)?;
+        if literal.has_strings && (ty.element().is_int_or_index() || ty.element().is_float()) {
+            self.complain(
+                codes::LITERAL,
+                span,
+                format!("a string of {} holds hexadecimal digits behind `0x`", ty.element()),
+            );
+        }
         let data = match hex {
             _ if is_hidden || literal.has_strings || !ty.has_static_shape() => ElementsData::NotRead,
             Some(digits) => self.hex_data(digits, &ty, span),

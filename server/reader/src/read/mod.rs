@@ -3,12 +3,16 @@
 mod affine;
 mod attributes;
 mod declared;
+mod default_dialect;
 mod dialect;
 mod format;
 mod literals;
+mod locations;
+mod metadata;
 mod operation;
 mod parameters;
 mod parts;
+mod run;
 mod slots;
 mod stripped;
 mod types;
@@ -22,11 +26,12 @@ use ir::Type;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
-use syntax::{Cursor, Span, Statement, StatementKind, Window};
+use syntax::{Cursor, Document, Span, Statement, StatementKind, Window};
 
 use crate::Registry;
 use crate::aliases::Aliases;
-pub use operation::read_op;
+pub use default_dialect::DefaultDialect;
+pub use operation::read_again;
 use rules::{Constraint, Finding, Op, Written, codes, limits};
 pub use window::{Action, Label, ReadWindow, read_window};
 
@@ -44,18 +49,24 @@ pub type Read<T> = Result<T, Stop>;
 pub type Overlay = FxHashMap<Span, Type>;
 
 /// The statements of one op.
-pub type Pieces<'a> = [(&'a Window, &'a Statement)];
+pub type Pieces<'a> = [(&'a Window, Statement)];
 
 pub struct Context<'a> {
     registry: &'a Registry,
     aliases: &'a Aliases,
     overlay: Option<&'a Overlay>,
+    /// Without it, each alias counts as defined before its uses.
+    document: Option<&'a Document>,
     pub used_aliases: RefCell<Vec<SmolStr>>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(registry: &'a Registry, aliases: &'a Aliases, overlay: Option<&'a Overlay>) -> Self {
-        Context { registry, aliases, overlay, used_aliases: RefCell::default() }
+        Context { registry, aliases, overlay, document: None, used_aliases: RefCell::default() }
+    }
+
+    pub fn within(self, document: &'a Document) -> Self {
+        Context { document: Some(document), ..self }
     }
 }
 
@@ -93,9 +104,9 @@ impl DerefMut for Reader<'_> {
 }
 
 /// A cursor over a statement, without the braces of regions.
-fn cursor_over<'a>((window, statement): (&'a Window, &'a Statement)) -> Cursor<'a> {
+fn cursor_over<'a>((window, statement): (&'a Window, Statement)) -> Cursor<'a> {
     let start = statement.start + u32::from(statement.kind == StatementKind::Tail);
-    let end = statement.end - u32::from(statement.opens_region);
+    let end = statement.end - u32::from(statement.opens_region && window.text[..statement.end as usize].ends_with('{'));
     Cursor::new(&window.text, Span { window: window.id, start, end })
 }
 

@@ -186,12 +186,17 @@ impl<'a> Reader<'a> {
             if !self.at("{") {
                 return self.expected("a region `{`");
             }
-            let is_empty = self.balanced()?.trim().is_empty();
+            let mut inside = self.cursor;
+            let is_empty = inside.eat("{") && inside.at("}");
+            self.balanced()?;
             region.block_count = is_empty.then_some(usize::from(!region.args.is_empty()));
             self.op.regions.push(region);
             return Ok(());
         }
-        region.span.end += 1;
+        let (window, opener) = self.pieces[self.piece];
+        region.span = window.span(
+            opener.end as usize - usize::from(window.text[..opener.end as usize].ends_with('{'))..opener.end as usize,
+        );
         region.piece = Some(self.piece as u32);
         self.op.regions.push(region);
         // A region that is never closed is reported where regions are matched.

@@ -185,7 +185,13 @@ impl<'a> Reader<'a> {
         if is_compound && container == Container::Vector {
             return self.fault(self.since(start), format!("a vector cannot hold {element}"));
         }
-        if element.is_tensor() || element.is_none() || element.tuple().is_some() || element.signature().is_some() {
+        let is_buffer_in_tensor = container == Container::Tensor && element.container() == Some(Container::MemRef);
+        if is_buffer_in_tensor
+            || element.is_tensor()
+            || element.is_none()
+            || element.tuple().is_some()
+            || element.signature().is_some()
+        {
             return self.fault(self.since(start), format!("{element} cannot be an element type"));
         }
         let mut shaped = Shaped { container, sizes, element, scalable, encoding: None, memory_space: None };
@@ -206,6 +212,10 @@ impl<'a> Reader<'a> {
                 let rank = rank.map_or("no rank".to_owned(), |rank| format!("rank {rank}"));
                 let message = format!("the layout is for {}, but the memref has {rank}", counted(axes, "axis"));
                 return self.fault(self.since(start), message);
+            }
+            // A dialect's attribute may be a layout.
+            if shaped.memory_space.as_ref().is_some_and(|space| !matches!(space, Attr::Dialect(_) | Attr::Opaque)) {
+                return self.fault(self.since(start), "a memref has one memory space, which comes last");
             }
             match attr {
                 attr if container == Container::Tensor => shaped.encoding = Some(attr),

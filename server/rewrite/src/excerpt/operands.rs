@@ -26,7 +26,9 @@ pub fn value_key(value: &Value) -> Option<(Span, u32)> {
 pub(super) fn uses<'t>(tree: &'t Tree<'t>, node: NodeId) -> impl Iterator<Item = (NodeId, &'t Value)> {
     tree.subtree(node).flat_map(|user| {
         let op = &tree.nodes[user].op;
-        let is_bound = |value: &Value| op.binders.iter().any(|(own, is_sure)| *is_sure && own.span == value.span);
+        let is_bound = |value: &Value| {
+            op.binders.iter().any(|own| own.form != rules::BinderForm::Mentioned && own.value.span == value.span)
+        };
         op.operands.iter().filter(move |value| !is_bound(value)).map(move |value| (user, value))
     })
 }

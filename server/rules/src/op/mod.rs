@@ -6,7 +6,7 @@ pub mod value;
 use ir::{Attr, Dim, Maybe, Type};
 use ods::{OpDef, Trait};
 use smol_str::SmolStr;
-use syntax::Span;
+use syntax::{RegionId, Span};
 
 use crate::{DialectEntry, Finding, Form, Inferred, OpEntry, Value};
 
@@ -37,6 +37,36 @@ pub struct Successor {
     pub span: Span,
 }
 
+/// A value that an op of unknown syntax mentions, and so may define.
+#[derive(Clone, Debug)]
+pub struct Binder {
+    pub value: Value,
+    pub form: BinderForm,
+    /// Which of the op's statements has it.
+    pub piece: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinderForm {
+    /// `(%a: type, ...)`, as the last list before a region.
+    Typed,
+    /// The same, behind a keyword or before another list, where it may list operands.
+    TypedInClause,
+    /// `%a = ...`
+    Assigned,
+    /// `%a = word`, outside brackets and with no region behind it, where it may start another op.
+    Leading,
+    /// `%a: ...` elsewhere.
+    Annotated,
+    Mentioned,
+}
+
+impl Binder {
+    pub fn is_typed(&self) -> bool {
+        matches!(self.form, BinderForm::Typed | BinderForm::TypedInClause)
+    }
+}
+
 /// The last op of a block.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Exit {
@@ -65,6 +95,8 @@ pub struct Region {
     pub block_count: Option<usize>,
     /// For an isolated region of one block: sizes of its arguments, each with what its ops need that to equal.
     pub demands: Vec<(Dim, Dim)>,
+    /// Unless it is not written, or has no statement of its own.
+    pub id: Option<RegionId>,
     /// Which of the op's statements opens it.
     pub piece: Option<u32>,
     /// How many calls deep its facts were gathered.
@@ -114,13 +146,9 @@ pub struct Op<'a> {
     pub inferred: Vec<Inferred>,
     /// The operands and results know their slots, because the syntax showed them.
     pub has_slots: bool,
-    /// Its name has no dialect, so the op around it decides what it is.
-    pub is_bare: bool,
     /// For an op that was not read: the values that it may define for its regions.
-    pub binders: Vec<(Value, bool)>,
+    pub binders: Vec<Binder>,
     pub faults: Vec<Finding>,
-    /// Text on a later line that continues no op and starts none.
-    pub leftover: Option<Box<(Finding, bool)>>,
 }
 
 fn in_slot(values: &[Value], slot: Option<usize>) -> &[Value] {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ir::{Attr, Dim, Type};
 use smol_str::SmolStr;
-use syntax::Span;
+use syntax::{RegionId, Span};
 
 use crate::{DialectEntry, Op, Value};
 
@@ -29,7 +29,12 @@ pub struct Parent {
     pub note: Option<Attr>,
     /// Nothing is known of its dialect or of its syntax.
     pub is_opaque: bool,
-    pub has_default_dialect: bool,
+    /// Its syntax is known and was not followed, so the names that it defines are in doubt.
+    pub is_broken: bool,
+    /// It is a symbol table, or an unknown op that looks like one.
+    pub holds_symbols: bool,
+    /// A module around it has values, whose names stay taken in it.
+    pub may_shadow: bool,
     pub is_isolated: bool,
     pub is_symbol_table: bool,
     /// Uses may come before definitions.
@@ -62,6 +67,20 @@ pub struct SymbolInfo {
     /// An op of unknown syntax mentions it, and may define it.
     pub is_assumed: bool,
     pub call_depth: u8,
+    pub likelihood: Likelihood,
+    /// Its op is in the generic form, so it is a symbol whatever its definition says.
+    pub is_generic: bool,
+    /// Its region, if that holds symbols.
+    pub table: Option<RegionId>,
+}
+
+/// In an unknown dialect, `acme.op @name` may define the name or use it. Of several such ops the likeliest defines it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likelihood {
+    Unlikely,
+    InTable,
+    HasBody,
+    Certain,
 }
 
 pub enum SymbolLookup {

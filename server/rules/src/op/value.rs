@@ -31,6 +31,8 @@ pub struct Facts {
     pub comparison: Option<Arc<Comparison>>,
     /// For what a region passes on: the equalities that hold there, and perhaps not outside.
     pub assuming: Option<Arc<[(Symbol, Dim)]>>,
+    /// See [`Value::shaped_like`].
+    pub shaped_like: Option<SmolStr>,
     /// See [`Value::varies_at`].
     pub varies_at: Option<u16>,
     /// A type of a dialect that says more than the declared one: the tensors in a sequence, or an element type.
@@ -67,6 +69,8 @@ pub struct Value {
     pub type_span: Option<Span>,
     /// Its place among the operands or results of the op's definition.
     pub slot: u16,
+    /// `ty` is only the last type that an op of unknown syntax writes.
+    pub is_type_guessed: bool,
     pub facts: Option<Arc<Facts>>,
     pub definition: Option<Definition>,
 }
@@ -209,6 +213,13 @@ impl Value {
     pub fn varies_at(&self) -> Option<u16> {
         let definition = self.definition.as_ref().filter(|definition| definition.depth > 1)?;
         if definition.producer.is_empty() { Some(definition.depth) } else { self.facts.as_ref()?.varies_at }
+    }
+
+    /// For a value without a rank: the name of the argument of its function whose shape it has.
+    pub fn shaped_like(&self) -> Option<SmolStr> {
+        let is_argument = self.definition.as_ref().is_some_and(|own| own.depth == 1 && own.producer.is_empty());
+        let own = (is_argument && self.ty.shaped().is_some() && self.rank().is_none()).then(|| self.name.clone());
+        own.or_else(|| self.facts.as_ref()?.shaped_like.clone())
     }
 
     /// Whether inference knows more of it than a verifier would.

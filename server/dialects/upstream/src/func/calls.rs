@@ -60,6 +60,9 @@ pub fn call(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         if let Some(shape) = value.shape().filter(|_| !result.ty.has_static_shape()) {
             cx.result_shape(CALL_SIGNATURE.warning(), index, shape.iter().map(outside));
         }
+        if let Some(shape) = value.shaped_like().and_then(|name| by_name.get(name.as_str())?.shape()) {
+            cx.result_shape(CALL_SIGNATURE.warning(), index, shape);
+        }
         if let Some(ints) = value.ints() {
             cx.result_ints(index, ints.iter().map(outside));
         }

@@ -13,6 +13,10 @@ rules::constraints! {
     RETURN = "func.return/signature", Error;
     /// The entry block of a function takes the arguments that its signature says.
     ENTRY_BLOCK = "func.func/entry-block", Error;
+    /// Each attribute of an argument or a result has the name of a dialect before its own.
+    ATTRIBUTE_NAME = "func.func/attribute-name", Error;
+    /// A function is `public`, `private` or `nested`.
+    VISIBILITY = "func.func/visibility", Error;
     /// A function without a body is not public.
     DECLARATION = "func.func/declaration", Error;
     /// A call or a function constant names a function of the nearest symbol table.
@@ -38,6 +42,7 @@ pub fn install(dialect: &mut Behaviour) {
 /// Checks the head of a function against its body. Returns the body, if it has one.
 pub fn checked_body<'o>(op: &'o Op<'_>, cx: &mut Cx<'_>) -> Option<&'o Region> {
     let (inputs, _) = op.signature()?;
+    check_attributes(op, cx)?;
     let body = op.region(0)?;
     if body.block_count == Some(0) {
         let is_public = op.case("sym_visibility").is_none_or(|visibility| visibility == "public");
@@ -47,4 +52,22 @@ pub fn checked_body<'o>(op: &'o Op<'_>, cx: &mut Cx<'_>) -> Option<&'o Region> {
         return None;
     }
     cx.require_passes(ENTRY_BLOCK, &body.args, op.span, &inputs, "the signature").map(|()| body)
+}
+
+fn check_attributes(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    if let Some(other) = op.case("sym_visibility").filter(|own| !["public", "private", "nested"].contains(own)) {
+        let message = format!("a function is public, private or nested, not {other}");
+        return cx.fail(VISIBILITY, op.attr_span("sym_visibility"), message);
+    }
+    for list in ["arg_attrs", "res_attrs"] {
+        let dictionaries = op.attr(list).and_then(ir::Attr::as_array).unwrap_or_default();
+        let entries = dictionaries
+            .iter()
+            .filter_map(|own| if let ir::Attr::Dictionary(entries) = own { Some(entries.iter()) } else { None });
+        if let Some((name, _)) = entries.flatten().find(|(name, _)| !name.contains('.')) {
+            let message = format!("an attribute of an argument or a result needs a dialect, as in `acme.{name}`");
+            return cx.fail(ATTRIBUTE_NAME, op.attr_span(list), message);
+        }
+    }
+    Some(())
 }

@@ -36,7 +36,7 @@ fn behind_storage(r: &mut Reader<'_>, storage: Type, declared_storage: Type) -> 
     let expressed = r.plain_type()?;
     let axis = if r.eat(":") { Some(r.int()?) } else { None };
     r.expect(",")?;
-    let parameter = |r: &mut Reader<'_>| Ok((r.float()?, if r.eat(":") { r.int()? } else { 0 }));
+    let parameter = |r: &mut Reader<'_>| Ok((scale(r)?, if r.eat(":") { r.int()? } else { 0 }));
     let parameters = if axis.is_some() { r.delimited("{", "}", parameter)? } else { vec![parameter(r)?] };
     r.expect(">")?;
     let mut quantized = Quantized { storage, declared_storage, storage_range, expressed, axis, parameters };
@@ -44,4 +44,16 @@ fn behind_storage(r: &mut Reader<'_>, storage: Type, declared_storage: Type) -> 
         quantized.storage_range = None;
     }
     Ok(quantized)
+}
+
+fn scale(r: &mut Reader<'_>) -> Read<f64> {
+    let (at, mut ahead) = (r.next_span(), **r);
+    match ahead.number().and_then(|number| number.parse::<u32>().ok()) {
+        Some(whole) => {
+            r.complain(WELL_FORMED, at, format!("a scale needs a decimal point: {whole}.0"));
+            **r = ahead;
+            Ok(whole.into())
+        }
+        None => r.float(),
+    }
 }

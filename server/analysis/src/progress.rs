@@ -1,0 +1,155 @@
+//! The order of checking: which windows are stale, and which of them can be checked at once.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use reader::ReadWindow;
+use syntax::{RegionId, WindowId};
+
+use crate::check::{Checker, Retyping};
+use crate::releases::Releases;
+use crate::source::Source;
+use crate::store::{Key, Store};
+
+/// Windows that are read at once while those before them are checked, or that are checked at once.
+const BATCH: usize = 16;
+/// With fewer functions to check side by side, waiting for the slowest costs more than reading ahead gains.
+const FEWEST_LANES: usize = 4;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Progress {
+    pub store: Store,
+    pub releases: Releases,
+    /// The positions of the windows to check.
+    pub stale: BTreeSet<usize>,
+    /// Windows are checked in sweeps through the file. This is where the current one stands.
+    pub sweep: usize,
+    pub have_votes_changed: bool,
+}
+
+impl Progress {
+    pub fn check<'a>(
+        &mut self,
+        source: &'a Source,
+        position: usize,
+        read: ReadWindow<'a>,
+        retyping: Option<&mut dyn Retyping>,
+    ) {
+        let world = source.world(position);
+        let mut checker = Checker::new(world, &self.store, &self.releases);
+        checker.retyping = retyping.map(|retyping| retyping as _);
+        let checked = checker.run(read);
+        self.stale.remove(&position);
+        self.sweep = position + 1;
+        let mut stale = Vec::new();
+        self.have_votes_changed |=
+            self.store.replace(&source.document, world.window.id, Some(position), checked, &mut stale);
+        self.stale.extend(stale.into_iter().map(|window| source.document.position(window)));
+    }
+
+    /// The next stale windows. There are none only when all are checked.
+    pub fn next(&mut self, source: &Source, count: usize) -> Vec<usize> {
+        if self.stale.is_empty() && std::mem::take(&mut self.have_votes_changed) {
+            self.recount_votes(source);
+        }
+        let from = if self.stale.last().is_some_and(|last| *last >= self.sweep) { self.sweep } else { 0 };
+        self.stale.range(from..).copied().take(count).collect()
+    }
+
+    fn recount_votes(&mut self, source: &Source) {
+        let old = std::mem::replace(&mut self.releases, Releases::tally(&source.document, &self.store));
+        let sections = source
+            .document
+            .windows()
+            .chunk_by(|_, next| !next.starts_section)
+            .map(|section| RegionId::Section(section[0].id));
+        for (section, dialect) in
+            sections.cartesian_product(old.dialects().chain(self.releases.dialects()).unique().collect_vec())
+        {
+            let [before, after] =
+                [&old, &self.releases].map(|releases| releases.get(&source.registry, section, dialect));
+            let has_other_release =
+                before.as_ref().map(|(release, _)| release) != after.as_ref().map(|(release, _)| release);
+            // Only a finding names the example.
+            let is_affected = |window: &&WindowId| {
+                has_other_release || self.store.checked(**window).is_some_and(|checked| !checked.findings.is_empty())
+            };
+            let readers = self
+                .store
+                .readers(Key::release(section, dialect))
+                .iter()
+                .filter(|_| before != after)
+                .filter(is_affected);
+            self.stale.extend(readers.map(|window| source.document.position(*window)));
+        }
+    }
+
+    /// Checks what is stale, asking `goes_on` between batches. Returns whether all is checked.
+    pub fn advance(&mut self, source: &Source, goes_on: &mut (dyn FnMut() -> bool + Send)) -> bool {
+        self.check_side_by_side(source, goes_on) && self.check_in_order(source, goes_on)
+    }
+
+    /// Takes the next window of each of several functions at once. One that has missed what another exports is stale
+    /// again afterwards. Returns whether to go on.
+    fn check_side_by_side(&mut self, source: &Source, goes_on: &mut (dyn FnMut() -> bool + Send)) -> bool {
+        if self.stale.len() <= BATCH {
+            return true;
+        }
+        let stale = self.stale.iter().copied().collect_vec();
+        let mut lanes: VecDeque<_> = stale.chunk_by(|_, next| !source.starts_isolated(*next)).collect();
+        while lanes.len() >= FEWEST_LANES {
+            let taken = lanes.drain(..BATCH.min(lanes.len())).collect_vec();
+            let check = |lane: &&[usize]| {
+                Checker::new(source.world(lane[0]), &self.store, &self.releases).run(source.read(lane[0], None))
+            };
+            let checked: Vec<_> = taken.par_iter().map(check).collect();
+            let id = |lane: &[usize]| source.document.windows()[lane[0]].id;
+            for (lane, checked) in taken.iter().zip(&checked) {
+                self.store.replace_imports(id(lane), checked);
+                self.stale.remove(&lane[0]);
+            }
+            // From the last, so that a definition meets those that come after it.
+            for (lane, checked) in taken.into_iter().zip(checked).rev() {
+                let mut stale = Vec::new();
+                self.have_votes_changed |=
+                    self.store.replace_exports(&source.document, id(lane), Some(lane[0]), checked, &mut stale);
+                self.stale.extend(stale.into_iter().map(|window| source.document.position(window)));
+                if lane.len() > 1 {
+                    lanes.push_front(&lane[1..]);
+                }
+            }
+            if !goes_on() {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn check_in_order(&mut self, source: &Source, goes_on: &mut (dyn FnMut() -> bool + Send)) -> bool {
+        let mut batch = Vec::new();
+        loop {
+            if batch.is_empty() {
+                let positions = self.next(source, BATCH);
+                match positions.as_slice() {
+                    [] => return true,
+                    // Waking other threads costs more than a few windows do.
+                    [position, ..] if positions.len() < 4 => batch.push((*position, source.read(*position, None))),
+                    _ => batch = source.read_all(&positions),
+                }
+            }
+            let after = batch.last().filter(|_| batch.len() == BATCH).map_or(usize::MAX, |(position, _)| position + 1);
+            let upcoming = self.stale.range(after..).copied().take(BATCH).collect_vec();
+            let check = || batch.into_iter().for_each(|(position, read)| self.check(source, position, read, None));
+            batch = if upcoming.is_empty() {
+                check();
+                Vec::new()
+            } else {
+                rayon::join(check, || source.read_all(&upcoming)).1
+            };
+            if !goes_on() {
+                return self.next(source, 1).is_empty();
+            }
+        }
+    }
+}
