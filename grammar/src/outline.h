@@ -9,7 +9,7 @@ typedef enum {
   AFTER_OPENER,
   AFTER_CLOSER,
   AFTER_COMMA,
-  AFTER_SIGN, // `:`, `=`, `->` or `/`
+  AFTER_SIGN, // `:`, `=`, `->`, `/` or a lone `>`
   AFTER_VALUE,
 } Previous;
 
@@ -95,8 +95,9 @@ static void close_bracket(Text *text, Bracket kind) {
   if (text->depth > DEEPEST) kind = ROUND;
   while (kind != ANGLE && text->depth && innermost(text) != kind && innermost(text) != CURLY)
     close_innermost(text);
-  if (text->depth && innermost(text) == kind) close_innermost(text);
-  took(text, AFTER_CLOSER);
+  bool closes = text->depth && innermost(text) == kind;
+  if (closes) close_innermost(text);
+  took(text, closes || kind != ANGLE ? AFTER_CLOSER : AFTER_SIGN);
 }
 
 // Each `starts` function is called at a token that may start a statement, and reads on until that shows. It consumes no
@@ -222,12 +223,6 @@ static bool label_starts(TSLexer *lexer, Text *text) {
   return word.dotted || is_unprefixed_op(&word);
 }
 
-// Alone between braces, such a name is an op rather than a unit attribute.
-static bool ends_block(const Word *word) {
-  const char *last = strrchr(word->text, '.');
-  return last && (!strcmp(last, ".return") || !strcmp(last, ".yield") || !strcmp(last, ".terminator"));
-}
-
 // Just behind a `{`: whether ops follow, not attributes. `{}` stays in the op's text.
 static bool region_starts(TSLexer *lexer, Text *text) {
   bool is_listed = text->depth == 1 && (text->previous == AFTER_OPENER || text->previous == AFTER_COMMA);
@@ -260,7 +255,7 @@ static bool region_starts(TSLexer *lexer, Text *text) {
   if (is(&word, "return") || (dotted && (c == '%' || c == '@'))) return true;
   if (!is_likely) return false;
   if (c == ':') return dotted;
-  if (c == '}') return at_line || (dotted && (is_operand || ends_block(&word)));
+  if (c == '}') return at_line || (is_operand && dotted);
   return at_line || dotted || c == '%' || c == '@' || c == '"' || c == '{';
 }
 

@@ -5,16 +5,8 @@
 use crate::is_word_byte;
 
 /// The words that the scanner compares by their letters.
-const SPELT_OUT: [&[u8]; 8] = [
-    b"return",
-    b"call",
-    b"module",
-    b"func.func",
-    b"call_indirect",
-    b"yield",
-    b"terminator",
-    b"unrealized_conversion_cast",
-];
+const SPELT_OUT: [&[u8]; 6] =
+    [b"return", b"call", b"module", b"func.func", b"call_indirect", b"unrealized_conversion_cast"];
 /// Looking ahead no further keeps unclosed brackets linear.
 const LONGEST_GROUP: usize = 512;
 

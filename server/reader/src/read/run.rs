@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use rules::{Op, OpState};
 use smallvec::{SmallVec, smallvec};
-use syntax::{Layout, Piece, Statement, StatementKind, Step, Window};
+use syntax::{Layout, Piece, Span, Statement, StatementKind, Step, Window};
 
 use super::operation::{Boundary, read_op};
 use super::{Context, DefaultDialect};
@@ -38,6 +38,12 @@ pub(super) struct Run<'a> {
     pub current: (usize, usize),
 }
 
+impl<'a> Run<'a> {
+    pub fn new(pieces: OwnedPieces<'a>, is_local: bool) -> Self {
+        Run { head: pieces[0], pieces, is_local, ops: None, current: (0, 0) }
+    }
+}
+
 pub(super) fn group<'a>(window: &'a Window, layout: &'a Layout) -> (Vec<Item>, Vec<Run<'a>>) {
     let mut shared = layout.shared_ops.iter().map(|pieces| {
         let piece = |(at, Piece { window, statement }): (usize, &'a Piece)| {
@@ -47,8 +53,6 @@ pub(super) fn group<'a>(window: &'a Window, layout: &'a Layout) -> (Vec<Item>, V
         pieces.iter().enumerate().map(piece).collect::<OwnedPieces<'a>>()
     });
     let mut next_shared = || shared.next().expect("the layout lists each op that crosses the window's edge");
-    let run_of =
-        |pieces: OwnedPieces<'a>, is_local| Run { head: pieces[0], pieces, is_local, ops: None, current: (0, 0) };
     let (mut items, mut runs) =
         (Vec::with_capacity(window.statements.len()), Vec::with_capacity(window.statements.len()));
     // For each region opened here: its run, and the piece that opens it.
@@ -65,7 +69,7 @@ pub(super) fn group<'a>(window: &'a Window, layout: &'a Layout) -> (Vec<Item>, V
         };
         let (run, piece) = match statement {
             Some(head) if head.kind == StatementKind::Head => {
-                runs.push(run_of(smallvec![(window, head)], true));
+                runs.push(Run::new(smallvec![(window, head)], true));
                 (runs.len() - 1, 0)
             }
             Some(other) if other.kind != StatementKind::Tail => {
@@ -81,7 +85,7 @@ pub(super) fn group<'a>(window: &'a Window, layout: &'a Layout) -> (Vec<Item>, V
                 None => {
                     let all = next_shared();
                     let earlier = all.iter().take_while(|(other, _)| other.id != window.id).count();
-                    runs.push(run_of(all, false));
+                    runs.push(Run::new(all, false));
                     (runs.len() - 1, earlier)
                 }
             },
@@ -91,7 +95,7 @@ pub(super) fn group<'a>(window: &'a Window, layout: &'a Layout) -> (Vec<Item>, V
     }
     for (run, _) in open {
         if runs[run].is_local {
-            runs[run] = run_of(next_shared(), false);
+            runs[run] = Run::new(next_shared(), false);
         }
     }
     (items, runs)
@@ -161,4 +165,27 @@ pub(super) fn may_be_dictionary((window, opener): (&Window, Statement), (other, 
 /// Whether a statement may be the rest of the one before it. No window is cut between two such.
 pub(super) fn may_continue(window: &Window, before: Statement, next: Statement) -> bool {
     !syntax::may_cut(&window.text[window.span_of(&before).range()], &window.text[next.start as usize..])
+}
+
+/// Splits the piece that holds these braces in two, if they hold no others. Returns its place and what they hold.
+pub(super) fn split_at_region(run: &mut OwnedPieces<'_>, brace: Span) -> Option<(usize, Statement)> {
+    let piece = run.iter().position(|(window, statement)| window.span_of(statement).contains(brace))?;
+    let (window, whole) = run[piece];
+    let mut cursor = syntax::Cursor::new(&window.text, Span { end: whole.end, ..brace });
+    cursor.eat("{").then_some(())?;
+    let start = cursor.here().start;
+    while !cursor.at("}") {
+        (!matches!(cursor.token(), "" | "{")).then_some(())?;
+    }
+    let inner = Statement {
+        kind: StatementKind::Head,
+        opens_region: false,
+        start,
+        end: cursor.behind().end,
+        name_start: start,
+    };
+    run[piece].1 = Statement { end: brace.start + 1, opens_region: true, ..whole };
+    let start = cursor.here().start;
+    run.insert(piece + 1, (window, Statement { kind: StatementKind::Tail, start, name_start: start, ..whole }));
+    Some((piece, inner))
 }

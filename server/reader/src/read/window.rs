@@ -4,7 +4,7 @@ use rules::{Finding, Op, Value, codes};
 use smol_str::SmolStr;
 use syntax::{Layout, RegionId, Span, Statement, StatementKind, Window};
 
-use super::run::{Item, Ops, OwnedPieces, Run, group, joined, may_be_dictionary, may_continue};
+use super::run::{Item, Ops, OwnedPieces, Run, group, joined, may_be_dictionary, may_continue, split_at_region};
 use super::{Context, DefaultDialect, Read, Reader, Stop};
 use crate::Registry;
 
@@ -49,7 +49,7 @@ pub struct ReadWindow<'a> {
     pub used_aliases: Vec<SmolStr>,
 }
 
-/// Of the regions of one faulty op that are tried as dictionaries.
+/// Of the regions of one op that are tried as dictionaries, and the other way round.
 const MOST_TRIALS: usize = 4;
 
 struct WindowReader<'a, 'c> {
@@ -82,8 +82,10 @@ pub fn read_window<'a>(
     let (actions, entered) = (Vec::with_capacity(items.len()), Vec::new());
     let mut reader =
         WindowReader { registry, context, window, items, runs, read, actions, defaults, entered, local_regions: 0 };
-    for index in 0..reader.items.len() {
+    let mut index = 0;
+    while index < reader.items.len() {
         reader.take(index);
+        index += 1;
     }
     let WindowReader { context, read: Ops { ops, pieces }, mut actions, entered, .. } = reader;
     for (ordinal, entered) in entered.into_iter().enumerate() {
@@ -139,8 +141,36 @@ impl<'a> WindowReader<'a, '_> {
                     self.read.pieces.extend(faulty.1);
                 }
             }
+        } else {
+            self.open_inline_regions(run, index, first, pieces);
         }
         (self.runs[owner].ops, self.runs[owner].current) = (Some(first..self.read.ops.len()), (first, 0));
+    }
+
+    /// Reads a run again for each pair of braces that the outline took for a dictionary, and its op for a region.
+    fn open_inline_regions(&mut self, run: usize, index: usize, first: usize, mut pieces: OwnedPieces<'a>) {
+        for _ in 0..MOST_TRIALS {
+            let regions = self.read.ops[first..].iter().flat_map(|op| &op.regions);
+            let mut inline = regions.filter(|region| region.piece.is_none() && region.block_count.is_none());
+            let Some((piece, inner)) = inline.find_map(|region| split_at_region(&mut pieces, region.span)) else {
+                return;
+            };
+            self.read.truncate(first);
+            self.read_pieces(pieces.clone());
+            let mut opener = None;
+            for (at, item) in self.items.iter_mut().enumerate().skip(index) {
+                match item {
+                    Item::Piece { run: own, piece: later } if *own == run && *later > piece => *later += 1,
+                    Item::Piece { run: own, piece: same } if *own == run && *same == piece => opener = Some(at),
+                    _ => {}
+                }
+            }
+            if let Some(at) = opener {
+                self.runs.push(Run::new(smallvec::smallvec![(self.window, inner)], true));
+                let inside = Item::Piece { run: self.runs.len() - 1, piece: 0 };
+                self.items.splice(at + 1..at + 1, [inside, Item::Piece { run, piece: piece + 1 }]);
+            }
+        }
     }
 
     /// Tries a faulty run together with a statement that may be a part of it. Returns the run that has the ops then.
