@@ -2,7 +2,9 @@
 
 mod completion;
 mod expectations;
+mod format;
 mod hover;
+mod lit;
 mod names;
 mod structure;
 mod typing;

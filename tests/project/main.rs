@@ -6,6 +6,7 @@ mod dialects;
 mod editor;
 mod fix;
 mod folder;
+mod format;
 mod formats;
 mod import;
 mod reload;

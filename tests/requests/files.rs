@@ -48,3 +48,15 @@ fn a_location_links_to_the_nearest_file_of_its_name() {
     let targets = [uri(&source) + "#L12,4", uri(&folder.path().join("command:gone.py")) + "#L3,1"];
     assert_eq!(each(&links, "/target"), json!(targets));
 }
+
+#[test]
+fn a_document_is_formatted() {
+    let (mut client, _) = Client::start_with(&mut program(), json!({"capabilities": {}}));
+    client.open("file:///a.mlir", "module {\nacme.a\n}");
+    let place = json!({"line": 1, "character": 0});
+    let document = json!({"textDocument": {"uri": "file:///a.mlir"}, "options": {"tabSize": 2, "insertSpaces": true}});
+    assert_eq!(
+        client.ask("textDocument/formatting", document),
+        json!([{"range": {"start": place, "end": place}, "newText": "  "}])
+    );
+}

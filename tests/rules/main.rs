@@ -27,5 +27,6 @@ fn main() {
         })
     });
     let core = Trial::test("core/constraints", || has_examples(rules::codes::CONSTRAINTS));
-    libtest_mimic::run(&Arguments::from_args(), by_page.chain(by_dialect).chain([core]).collect()).exit();
+    let lit = Trial::test("lit/constraints", || has_examples(ide::LIT_CONSTRAINTS));
+    libtest_mimic::run(&Arguments::from_args(), by_page.chain(by_dialect).chain([core, lit]).collect()).exit();
 }

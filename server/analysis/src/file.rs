@@ -217,6 +217,10 @@ impl Analysis {
         self.source.world(self.source.document.position(window)).aliases.by_name.get(name)
     }
 
+    pub(crate) fn aliases_of(&self, window: WindowId) -> &Aliases {
+        self.source.world(self.source.document.position(window)).aliases
+    }
+
     /// The type that is written at a span.
     pub fn type_at(&self, span: Span) -> Option<Type> {
         self.source.world(self.source.document.position(span.window)).type_at(span)

@@ -11,12 +11,14 @@ mod expect_error;
 mod expectations;
 mod fixes;
 mod folding;
+mod format;
 mod fuzzy;
 mod hover;
 mod inference;
 mod inlay_hints;
 mod linked_hover;
 mod links;
+mod lit;
 mod locations;
 mod markdown;
 mod navigation;
@@ -46,11 +48,13 @@ pub use coverage::{Coverage, Unchecked, UncheckedReason};
 pub use diagnostics::{Diagnostic, Severity};
 pub use fixes::{Action, TextEdit, apply_edits};
 pub use folding::{Fold, FoldKind};
+pub use format::Formatted;
 pub use fuzzy::matches as fits_query;
 pub use hover::Hover;
 pub use inlay_hints::InlayHint;
 pub use linked_hover::Target;
 pub use links::SourceLink;
+pub use lit::CONSTRAINTS as LIT_CONSTRAINTS;
 pub use locations::Frame;
 pub use navigation::{Definition, Reference};
 pub use outline::{Symbol, SymbolKind};
@@ -80,6 +84,7 @@ pub struct File {
     settings: Arc<Settings>,
     /// Found when first asked for, after each edit.
     expectations: OnceLock<expectations::Expectations>,
+    checks: OnceLock<lit::Checks>,
 }
 
 impl File {
@@ -102,6 +107,7 @@ impl File {
             length: text.len(),
             settings,
             expectations: OnceLock::new(),
+            checks: OnceLock::new(),
         }
     }
 
@@ -122,13 +128,13 @@ impl File {
         } else {
             self.analysis.edit(range, inserted, after);
         }
-        (self.length, self.expectations) = (length, OnceLock::new());
+        (self.length, self.expectations, self.checks) = (length, OnceLock::new(), OnceLock::new());
     }
 
     /// Starts anew with another text.
     pub fn replace(&mut self, text: &str) {
         self.analysis.replace(if text.len() > FILE_BYTES { "" } else { text });
-        (self.length, self.expectations) = (text.len(), OnceLock::new());
+        (self.length, self.expectations, self.checks) = (text.len(), OnceLock::new(), OnceLock::new());
     }
 
     pub fn percent_checked(&self) -> u32 {

@@ -23,6 +23,9 @@ pub enum Definition {
 impl File {
     pub fn definition(&self, offset: usize) -> Option<Definition> {
         let at = self.analysis.document().locate(offset);
+        if let Some(variable) = self.variable_at(at) {
+            return self.variable_definition(variable).map(|span| Definition::InFile(self.analysis.range(span)));
+        }
         if let Some((name, span)) = self.analysis.name_at(at) {
             return self.analysis.definition_of(name, span).map(|span| Definition::InFile(self.analysis.range(span)));
         }
@@ -41,6 +44,12 @@ impl File {
     }
 
     fn references_within(&self, offset: usize, reach: Option<usize>) -> Vec<Reference> {
+        if let Some(variable) = self.variable_at(self.analysis.document().locate(offset)) {
+            let mentions = self.variable_mentions(variable);
+            return mentions
+                .map(|own| Reference { range: self.analysis.range(own.span), is_definition: own.is_definition })
+                .collect();
+        }
         let named = self.analysis.name_at(self.analysis.document().locate(offset));
         let mentions = named.into_iter().flat_map(|(name, span)| self.analysis.mentions(name, span, reach));
         mentions

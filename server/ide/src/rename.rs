@@ -10,12 +10,18 @@ use analysis::{Name, NameKind};
 impl File {
     /// The name at the cursor, with its sigil, where it can be renamed.
     pub fn rename_target(&self, offset: usize) -> Option<Range<usize>> {
+        if let Some(variable) = self.variable_at(self.analysis.document().locate(offset)) {
+            return Some(self.analysis.range(variable.span));
+        }
         self.analysis.name_at(self.analysis.document().locate(offset)).map(|(_, span)| self.analysis.range(span))
     }
 
     /// The new name may leave out its sigil. The error says why the name is refused.
     pub fn rename(&self, offset: usize, new_name: &str) -> Result<Vec<TextEdit>, String> {
         let document = self.analysis.document();
+        if let Some(variable) = self.variable_at(document.locate(offset)) {
+            return self.rename_variable(variable, new_name);
+        }
         let (old, span) = self
             .analysis
             .name_at(document.locate(offset))
@@ -32,7 +38,11 @@ impl File {
                 text: if is_string { format!("\"{}\"", new.text) } else { spelt(new) },
             }
         };
-        Ok(spans.into_iter().map(edit).collect())
+        let checked = if old.kind == NameKind::Symbol { self.checked_names(span, old.text) } else { Vec::new() };
+        let in_checks = checked
+            .into_iter()
+            .map(|span| TextEdit { range: self.analysis.range(span), text: spelt(new)[1..].to_owned() });
+        Ok(spans.into_iter().map(edit).chain(in_checks).sorted_by_key(|edit| edit.range.start).collect())
     }
 }
 

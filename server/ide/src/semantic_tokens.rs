@@ -49,7 +49,17 @@ impl File {
     pub fn semantic_tokens(&self, range: Range<usize>) -> Vec<SemanticToken> {
         let all =
             affordable(self.analysis.windows_in(&range)).par_iter().flat_map_iter(|window| self.window_tokens(window));
-        all.filter(|token| token.range.start < range.end && range.start < token.range.end).collect()
+        let variables = self.checks().variables.par_iter().map(|own| SemanticToken {
+            range: self.analysis.range(own.span),
+            kind: TokenKind::Value,
+            is_definition: own.is_definition,
+        });
+        let mut tokens: Vec<_> = all
+            .chain(variables)
+            .filter(|token| token.range.start < range.end && range.start < token.range.end)
+            .collect();
+        tokens.sort_by_key(|token| token.range.start);
+        tokens
     }
 
     fn window_tokens(&self, window: &Window) -> Vec<SemanticToken> {

@@ -83,7 +83,7 @@ impl File {
     pub(crate) fn findings(&self) -> impl Iterator<Item = &Finding> {
         let document = self.analysis.document();
         let mut searched = None;
-        self.analysis.findings().filter(move |finding| {
+        self.analysis.findings().chain(&self.checks().findings).filter(move |finding| {
             let position = document.position(finding.span.window);
             let has_comment = || {
                 let near = &document.windows()[position.saturating_sub(1)..=position];

@@ -7,6 +7,7 @@ mod config;
 mod debug;
 mod explain;
 mod files;
+mod format;
 mod import;
 mod lsp;
 mod process;
@@ -33,6 +34,8 @@ struct Arguments {
 enum Command {
     /// Checks files, and the .mlir, .ttir and .ttgir files in folders.
     Check(check::Options),
+    /// Formats files in place, changing only white space.
+    Fmt(format::Options),
     /// Lists the dumps of a compiler's log, with what each pass changed.
     Passes(debug::passes::Options),
     /// Prints one op of a file as a module of its own.
@@ -68,6 +71,7 @@ fn main() -> ExitCode {
 fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     match arguments.command {
         Some(Command::Check(options)) => check::run(&options),
+        Some(Command::Fmt(options)) => format::run(&options),
         Some(Command::Passes(options)) => debug::passes::run(&options),
         Some(Command::Extract(options)) => debug::extract::run(&options),
         Some(Command::Reduce(options)) => debug::reduce::run(&options),

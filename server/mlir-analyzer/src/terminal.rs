@@ -24,3 +24,8 @@ pub fn written(outcome: io::Result<()>) -> Result<()> {
 pub fn print(text: &str) -> Result<()> {
     written(anstream::stdout().write_all(text.as_bytes()))
 }
+
+/// For a file's own text, from which nothing may be stripped.
+pub fn print_verbatim(text: &str) -> Result<()> {
+    written(io::stdout().write_all(text.as_bytes()))
+}

@@ -5,8 +5,10 @@
 mod carry;
 mod excerpt;
 mod extract;
+mod format;
 mod reduce;
 
 pub use carry::{Carried, carry, carry_and_resize, sources_of};
 pub use extract::extract;
+pub use format::{Formatting, format};
 pub use reduce::{Judge, Verdict, reduce};

@@ -1,6 +1,7 @@
 //! The file as sections, statements and tokens. None of this needs a check, so it holds beside any error.
 
 mod heads;
+mod reading;
 mod statements;
 mod tokens;
 

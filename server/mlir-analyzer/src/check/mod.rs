@@ -4,7 +4,7 @@ mod formats;
 pub mod inputs;
 pub mod progress;
 mod report;
-mod rewrite;
+pub mod rewrite;
 mod second_opinion;
 mod summary;
 

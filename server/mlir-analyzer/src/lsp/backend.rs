@@ -204,6 +204,37 @@ impl LanguageServer for Backend {
         outcome.await?.transpose().map_err(|refusal| error(REQUEST_FAILED, convert::unlinked(&refusal)))
     }
 
+    async fn formatting(&self, params: lsp::DocumentFormattingParams) -> Result<Option<Vec<lsp::TextEdit>>> {
+        let answer = self.worker.ask(params.text_document.uri, |_, Document { buffer, file, .. }| {
+            let ide::Formatted { edits, refusals } = file.format();
+            let line = |fault: &ide::Diagnostic| buffer.position(fault.range.start).line + 1;
+            Some((convert::text_edits(edits, buffer), refusals.first().map(line)))
+        });
+        let Some((edits, refused)) = answer.await? else { return Ok(None) };
+        if let Some(line) = refused {
+            let message = format!("The section with a syntax error on line {line} was not formatted.");
+            self.client.show_message(lsp::MessageType::WARNING, message).await;
+        }
+        Ok(Some(edits))
+    }
+
+    async fn range_formatting(&self, params: lsp::DocumentRangeFormattingParams) -> Result<Option<Vec<lsp::TextEdit>>> {
+        let answer = self.worker.ask(params.text_document.uri, move |_, Document { buffer, file, .. }| {
+            Some(convert::text_edits(file.format_range(buffer.offsets(params.range)), buffer))
+        });
+        answer.await
+    }
+
+    async fn on_type_formatting(
+        &self,
+        params: lsp::DocumentOnTypeFormattingParams,
+    ) -> Result<Option<Vec<lsp::TextEdit>>> {
+        let answer = self.ask_at(params.text_document_position, |_, document, at| {
+            Some(convert::text_edits(document.file.format_closed_op(at), &document.buffer))
+        });
+        answer.await
+    }
+
     async fn document_symbol(&self, params: lsp::DocumentSymbolParams) -> Result<Option<lsp::DocumentSymbolResponse>> {
         let is_nested = self.abilities().nests_symbols;
         self.worker

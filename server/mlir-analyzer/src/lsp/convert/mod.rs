@@ -109,3 +109,7 @@ pub fn file_name(uri: &lsp::Url) -> String {
 pub fn unlinked(text: &str) -> String {
     text.replace("](", "] (")
 }
+
+pub fn text_edits(edits: Vec<ide::TextEdit>, buffer: &Buffer) -> Vec<lsp::TextEdit> {
+    edits.into_iter().map(|edit| lsp::TextEdit { range: buffer.range(&edit.range), new_text: edit.text }).collect()
+}
