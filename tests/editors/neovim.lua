@@ -74,6 +74,9 @@ local function fix()
   assert_contains(text_of(0), "return %result : tensor<1x6xf32>")
 end
 
+for _, name in ipairs({ "a.MLIR", "a.ttir", "a.TTGIR" }) do
+  assert(vim.filetype.match({ filename = name }) == "mlir", name)
+end
 vim.cmd.edit({ "tests/editors/stale-type.mlir" })
 highlights_and_folds()
 locals()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Sets up Neovim and Helix as the manual says, in a scratch folder, and tests them.
-# Needs nvim and hx on PATH, and `cargo build` done.
+# Sets up Neovim, Helix and Emacs as the manual says, in a scratch folder, and tests them.
+# Needs nvim, hx and an emacs with Eglot on PATH, and `cargo build` done. Arguments name other emacs programs to test.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 scratch=$(mktemp -d)
@@ -17,4 +17,9 @@ cp editors/helix/languages.toml "$XDG_CONFIG_HOME/helix"
 hx --health mlir | tee "$scratch/health"
 for line in '✓.*mlir-analyzer' 'Tree-sitter parser:.*✓' 'Highlight queries:.*✓'; do
   grep -q "$line" "$scratch/health"
+done
+
+cp tests/editors/stale-type.mlir "$scratch/kernel.TTIR"
+for emacs in "${@:-emacs}"; do
+  MODEL=$scratch/kernel.TTIR "$emacs" --batch -f package-initialize -L editors/emacs -l tests/editors/eglot.el
 done

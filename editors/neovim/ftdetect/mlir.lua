@@ -1,1 +1,4 @@
-vim.filetype.add({ extension = { mlir = "mlir" } })
+vim.filetype.add({
+  extension = { mlir = "mlir", ttir = "mlir", ttgir = "mlir" },
+  pattern = { [".*%.[mM][lL][iI][rR]"] = "mlir", [".*%.[tT][tT][gG]?[iI][rR]"] = "mlir" },
+})

@@ -1,19 +1,20 @@
 import { execFile } from "node:child_process";
-import { promisify } from "node:util";
+import { isDeepStrictEqual, promisify } from "node:util";
 
 import * as vscode from "vscode";
-import { LanguageClient, State } from "vscode-languageclient/node";
+import { State, type LanguageClient, type Middleware } from "vscode-languageclient/node";
 
+import { Client } from "./client";
+import { MLIR_DOCUMENTS, unlinked } from "./documents";
 import { serverPath } from "./server-path";
-
-export const MLIR_DOCUMENTS = [
-  { language: "mlir", scheme: "file" },
-  { language: "mlir", scheme: "untitled" },
-];
+import { COMPILER, complainAbout, ownCommand, SERVER_PATH, trustedFolder, withFolder } from "./settings";
 
 export type Status = { kind: "starting" } | { kind: "running"; version: string } | { kind: "stopped"; reason: string };
 
-const PATH_SETTING = "mlir-analyzer.server.path";
+interface Launch {
+  command: string;
+  compiler: string | undefined;
+}
 
 /** Runs the language server, one process at a time. */
 export class Server {
@@ -21,93 +22,111 @@ export class Server {
   private readonly statusChanged = new vscode.EventEmitter<void>();
   readonly onDidChangeStatus = this.statusChanged.event;
 
-  private client: LanguageClient | undefined;
-  private command: string | undefined;
-  private lastTransition = Promise.resolve();
+  private client: Client | undefined;
+  private launch: Launch | undefined;
+  private attempt = new AbortController();
+  private stopping = Promise.resolve();
+  /** The settings page saves a path after each few keys. All that fail in a row get one message. */
+  private hasComplained = false;
 
   constructor(
     private readonly extensionFolder: string,
     private readonly log: vscode.OutputChannel,
+    private readonly middleware: Middleware,
   ) {}
 
   get runningClient(): LanguageClient | undefined {
     return this.client?.isRunning() ? this.client : undefined;
   }
 
-  stop(): Promise<void> {
-    return this.enqueue(async () => {
-      const client = this.client;
-      this.client = undefined;
-      // After a crash the client starts the server anew, and cannot be stopped until that is done.
-      if (client?.state === State.Starting) await client.start();
-      if (client?.isRunning()) await client.dispose();
+  /** The program, which is also the command line. */
+  get command(): string {
+    return serverPath({
+      setting: vscode.workspace.getConfiguration().get<string | null>(SERVER_PATH) ?? "",
+      extensionFolder: this.extensionFolder,
+      trustedFolder: trustedFolder(),
     });
   }
 
-  restart(): Promise<void> {
-    const command = (this.command = this.configuredCommand());
-    void this.stop();
-    return this.enqueue(() => this.start(command));
+  /** Waits while the server starts. */
+  async whenRunning(): Promise<LanguageClient> {
+    while (this.status.kind === "starting") {
+      await new Promise<void>((resolve) => {
+        const listener = this.onDidChangeStatus(() => {
+          listener.dispose();
+          resolve();
+        });
+      });
+    }
+    if (this.runningClient === undefined) throw new Error("The server is not running.");
+    return this.runningClient;
+  }
+
+  stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    this.attempt.abort();
+    return (this.stopping = this.stopping.then(() => client?.end()));
+  }
+
+  async restart(): Promise<void> {
+    const [launch, stopped] = [(this.launch = this.configured()), this.stop()];
+    const { signal } = (this.attempt = new AbortController());
+    this.setStatus({ kind: "starting" });
+    await stopped;
+    const version = await this.versionOf(launch.command, signal);
+    if (version !== undefined && !signal.aborted) this.start(launch, version);
   }
 
   async followSettings(): Promise<void> {
-    if (this.configuredCommand() !== this.command) await this.restart();
+    if (!isDeepStrictEqual(this.configured(), this.launch)) await this.restart();
   }
 
-  private configuredCommand(): string {
-    return serverPath({
-      setting: vscode.workspace.getConfiguration().get<string | null>(PATH_SETTING) ?? "",
-      extensionFolder: this.extensionFolder,
-      trustedFolder: vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath : undefined,
-    });
+  private configured(): Launch {
+    const compiler = ownCommand(COMPILER);
+    return { command: this.command, compiler: compiler && withFolder(compiler) };
   }
 
-  private enqueue(transition: () => Promise<void>): Promise<void> {
-    this.lastTransition = this.lastTransition.then(transition).catch((error: unknown) => {
-      this.setStatus({ kind: "stopped", reason: String(error) });
-    });
-    return this.lastTransition;
-  }
-
-  private async start(command: string): Promise<void> {
-    this.setStatus({ kind: "starting" });
+  private async versionOf(command: string, signal: AbortSignal): Promise<string | undefined> {
     // Windows looks for a bare name in the working folder first, so that must not be the workspace.
-    const options = { cwd: this.extensionFolder };
-    let version: string;
+    const options = { cwd: this.extensionFolder, timeout: 30_000, signal };
+    let fault = `"${command}" is not mlir-analyzer.`;
     try {
-      version = (await promisify(execFile)(command, ["--version"], { ...options, timeout: 30_000 })).stdout.trim();
+      const version = (await promisify(execFile)(command, ["--version"], options)).stdout.trim();
+      if (version.startsWith("mlir-analyzer ")) return version;
     } catch (error) {
       const { code, message } = error as NodeJS.ErrnoException;
-      void this.reportUnusable(`Cannot run the server "${command}": ${code === "ENOENT" ? "not found" : message}.`);
-      return;
+      this.log.appendLine(message);
+      fault = `Cannot run the server "${command}"${code === "ENOENT" ? ": not found" : ""}.`;
     }
-    // Another program might never answer, and would hold up every restart.
-    if (!version.startsWith("mlir-analyzer ")) {
-      void this.reportUnusable(`"${command}" is not mlir-analyzer.`);
-      return;
-    }
+    if (!signal.aborted) this.reportUnusable(fault);
+    return undefined;
+  }
 
-    const client = new LanguageClient(
-      "mlir-analyzer",
-      { command, options },
-      { documentSelector: MLIR_DOCUMENTS, outputChannel: this.log },
-    );
+  private start({ command, compiler }: Launch, version: string): void {
+    const client = new Client(command, this.extensionFolder, {
+      documentSelector: MLIR_DOCUMENTS,
+      outputChannel: this.log,
+      middleware: this.middleware,
+      initializationOptions: { compiler, showsResults: true },
+    });
     client.onDidChangeState(({ newState }) => {
       if (client !== this.client) return;
       if (newState === State.Running) this.setStatus({ kind: "running", version });
       if (newState === State.Stopped) this.setStatus({ kind: "stopped", reason: "The server has stopped." });
     });
     this.client = client;
+    this.hasComplained = false;
     this.log.appendLine(`Starting ${command}`);
-    await client.start();
+    client.start().catch((error: unknown) => {
+      if (client === this.client) this.setStatus({ kind: "stopped", reason: String(error) });
+    });
   }
 
-  private async reportUnusable(reason: string): Promise<void> {
+  private reportUnusable(reason: string): void {
     this.setStatus({ kind: "stopped", reason });
-    const advice = `Correct the setting ${PATH_SETTING}, or clear it to use the bundled server.`;
-    if (await vscode.window.showErrorMessage(`${reason} ${advice}`, "Open settings")) {
-      await vscode.commands.executeCommand("workbench.action.openSettings", PATH_SETTING);
-    }
+    if (!this.hasComplained) void complainAbout(SERVER_PATH, unlinked(reason));
+    this.hasComplained = true;
   }
 
   private setStatus(status: Status): void {

@@ -1,16 +1,19 @@
 import * as vscode from "vscode";
 
-import { MLIR_DOCUMENTS, type Server } from "./server";
+import { Debounced } from "./debounced";
+import { fileName, isMlir, onDidChangeAnalysis } from "./documents";
+import type { Server } from "./server";
 import type { FromPage, ShapeFlow, ToPage } from "./shape-flow";
 
 const PAUSE_IN_TYPING_MS = 150;
 
 /** The "Shape flow" panel. It follows the cursor of the MLIR editor that was last active. */
-export class ShapeFlowPanel implements vscode.Disposable {
+export class ShapeFlowPanel implements vscode.Disposable, vscode.WebviewPanelSerializer {
+  static readonly TYPE = "mlir-analyzer.shapeFlow";
+
   private panel: vscode.WebviewPanel | undefined;
   private editor: vscode.TextEditor | undefined;
-  private timer: NodeJS.Timeout | undefined;
-  private request = new vscode.CancellationTokenSource();
+  private readonly refresh = new Debounced(PAUSE_IN_TYPING_MS, this.send.bind(this));
 
   constructor(
     private readonly extensionUri: vscode.Uri,
@@ -18,81 +21,85 @@ export class ShapeFlowPanel implements vscode.Disposable {
   ) {}
 
   show(): void {
-    this.panel ??= this.open();
-    this.panel.reveal(undefined, true);
+    const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+    if (!this.panel) this.adopt(vscode.window.createWebviewPanel(ShapeFlowPanel.TYPE, "Shape flow", beside));
+    this.panel?.reveal(undefined, true);
     this.follow(vscode.window.activeTextEditor);
   }
 
-  dispose(): void {
+  /** After the window is loaded anew. */
+  deserializeWebviewPanel(panel: vscode.WebviewPanel): Promise<void> {
     this.panel?.dispose();
+    this.adopt(panel);
+    this.followWhatIsShown();
+    return Promise.resolve();
   }
 
-  private open(): vscode.WebviewPanel {
+  dispose(): void {
+    this.refresh.dispose();
+  }
+
+  private adopt(panel: vscode.WebviewPanel): void {
     const assets = vscode.Uri.joinPath(this.extensionUri, "dist");
-    const panel = vscode.window.createWebviewPanel(
-      "mlir-analyzer.shapeFlow",
-      "Shape flow",
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, localResourceRoots: [assets] },
-    );
+    this.panel = panel;
+    panel.webview.options = { enableScripts: true, localResourceRoots: [assets] };
     panel.webview.html = page(panel.webview, assets);
 
     const listeners = vscode.Disposable.from(
+      this.refresh,
       panel.webview.onDidReceiveMessage((message: FromPage) => {
-        if (message.kind === "ready") this.refreshSoon();
+        if (message.kind === "ready") this.refresh.ask();
         else void this.jump(new vscode.Position(message.to.line, message.to.character));
       }),
-      vscode.window.onDidChangeActiveTextEditor((editor) => {
-        this.follow(editor);
-      }),
+      vscode.window.onDidChangeActiveTextEditor(this.follow.bind(this)),
+      vscode.window.onDidChangeVisibleTextEditors(this.followWhatIsShown.bind(this)),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
         this.follow(textEditor);
       }),
-      vscode.workspace.onDidChangeTextDocument(this.refreshIfFollowed.bind(this)),
-      vscode.workspace.onDidCloseTextDocument((document) => {
-        this.refreshIfFollowed({ document });
+      onDidChangeAnalysis(this.refreshIfFollowed.bind(this)),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => {
+        this.refreshIfFollowed(uri);
       }),
-      this.server.onDidChangeStatus(this.refreshSoon.bind(this)),
+      this.server.onDidChangeStatus(this.refresh.ask),
     );
     panel.onDidDispose(() => {
       listeners.dispose();
-      clearTimeout(this.timer);
-      this.request.cancel();
       this.panel = undefined;
     });
-    return panel;
   }
 
   private follow(editor: vscode.TextEditor | undefined): void {
-    if (editor === undefined || !vscode.languages.match(MLIR_DOCUMENTS, editor.document)) return;
+    if (editor === undefined || !isMlir(editor.document)) return;
     this.editor = editor;
-    this.refreshSoon();
+    this.refresh.ask();
   }
 
-  private refreshIfFollowed({ document }: { document: vscode.TextDocument }): void {
-    if (document === this.editor?.document) this.refreshSoon();
+  private followWhatIsShown(): void {
+    const { activeTextEditor, visibleTextEditors } = vscode.window;
+    if (this.editor && visibleTextEditors.includes(this.editor)) return;
+    this.follow([activeTextEditor, ...visibleTextEditors].find((editor) => editor && isMlir(editor.document)));
   }
 
-  private refreshSoon(): void {
-    clearTimeout(this.timer);
-    this.request.cancel();
-    const { token } = (this.request = new vscode.CancellationTokenSource());
-    this.timer = setTimeout(() => void this.refresh(token), PAUSE_IN_TYPING_MS);
+  private refreshIfFollowed(uri: vscode.Uri): void {
+    if (uri.toString() === this.editor?.document.uri.toString()) this.refresh.ask();
   }
 
-  private async refresh(token: vscode.CancellationToken): Promise<void> {
+  private async send(token: vscode.CancellationToken): Promise<void> {
     const content = await this.content(token).catch((error: unknown) => notice(`No shape flow: ${String(error)}`));
-    if (!token.isCancellationRequested) await this.panel?.webview.postMessage(content);
+    if (token.isCancellationRequested || this.panel === undefined) return;
+    this.panel.title = content.kind === "flow" ? `Shape flow: ${content.file}` : "Shape flow";
+    await this.panel.webview.postMessage(content);
   }
 
   private async content(token: vscode.CancellationToken): Promise<ToPage> {
-    const client = this.server.runningClient;
-    if (client === undefined) return notice("The server is not running.");
+    const client = await this.server.whenRunning();
     if (this.editor === undefined || this.editor.document.isClosed) return notice("Open an MLIR file.");
     const { document, selection } = this.editor;
     const place = client.code2ProtocolConverter.asTextDocumentPositionParams(document, selection.active);
     const flow = await client.sendRequest<ShapeFlow | null>("mlir-analyzer/shapeFlow", place, token);
-    return flow?.nodes.length ? { kind: "flow", flow } : notice("Put the cursor on an op.");
+    return flow?.nodes.length
+      ? { kind: "flow", file: fileName(document.uri), flow }
+      : notice("Put the cursor on an op.");
   }
 
   private async jump(position: vscode.Position): Promise<void> {

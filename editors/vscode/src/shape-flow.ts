@@ -10,7 +10,10 @@ export interface FlowNode {
   label: string;
   range: { start: Position; end: Position };
   fault: string | null;
+  severity: "error" | "warning" | null;
   isCursor: boolean;
+  folded: string[];
+  within: string | null;
 }
 
 export interface FlowEdge {
@@ -25,6 +28,6 @@ export interface ShapeFlow {
   edges: FlowEdge[];
 }
 
-export type ToPage = { kind: "flow"; flow: ShapeFlow } | { kind: "notice"; text: string };
+export type ToPage = { kind: "flow"; file: string; flow: ShapeFlow } | { kind: "notice"; text: string };
 
 export type FromPage = { kind: "ready" } | { kind: "jump"; to: Position };

@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
 import { createInterface } from "node:readline";
+import { it } from "node:test";
 import { setTimeout } from "node:timers/promises";
 
 import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
@@ -18,15 +19,14 @@ const LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 const QUIET_SETTINGS = {
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
-  "editor.quickSuggestions": { other: "off", comments: "off", strings: "off" },
   "editor.wordWrap": "on",
-  "editor.suggestOnTriggerCharacters": false,
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
   "security.workspace.trust.banner": "never",
   "security.workspace.trust.startupPrompt": "never",
   "telemetry.telemetryLevel": "off",
+  "terminal.integrated.gpuAcceleration": "off",
   "workbench.colorTheme": "Dark Modern",
   "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -38,10 +38,11 @@ export class Workbench {
   readonly folder = path.join(this.scratch, "project");
   page!: Page;
   private readonly settings: Record<string, string> = {};
+  private hasFailed = false;
   private readonly cleanups: (() => unknown)[] = [];
 
   /** Writes a file of the workspace. */
-  write(name: string, text: string, mode = 0o644): string {
+  write(name: string, text: string | Buffer, mode = 0o644): string {
     const file = path.join(this.folder, name);
     mkdirSync(path.dirname(file), { recursive: true });
     writeFileSync(file, text, { mode });
@@ -53,20 +54,45 @@ export class Workbench {
     this.write(".vscode/settings.json", JSON.stringify(this.settings));
   }
 
-  /** The workspace starts untrusted. `neighbour` is the folder of one more extension to install. */
-  async start(neighbour: string): Promise<void> {
-    const inScratch = (name: string) => path.join(this.scratch, name);
-    const [ours, theirs] = [inScratch("ours.vsix"), inScratch("theirs.vsix")];
-    execFileSync("npm", ["run", "package", "--", "--server", SERVER, "--out", ours]);
-    execFileSync("vsce", ["package", "--allow-missing-repository", "--skip-license", "-o", theirs], {
-      cwd: neighbour,
+  /** The user's settings for the machine that the extension runs on. */
+  configureMachine(settings: Record<string, string>): void {
+    this.write("../data/Machine/settings.json", JSON.stringify(settings));
+  }
+
+  /** A test that goes on from where the one before it ended. */
+  step(name: string, body: () => Promise<void>): void {
+    it(name, async (test) => {
+      if (this.hasFailed) {
+        test.skip("an earlier test failed");
+        return;
+      }
+      try {
+        await body();
+      } catch (error) {
+        this.hasFailed = true;
+        throw error;
+      } finally {
+        await this.screenshot(name.replace(/\W+/g, "-"));
+      }
     });
+  }
+
+  /** The workspace starts untrusted. `neighbours` are the folders of more extensions to install. */
+  async start(...neighbours: string[]): Promise<void> {
+    const inScratch = (name: string) => path.join(this.scratch, name);
+    const installs = ["--install-extension", inScratch("ours.vsix")];
+    execFileSync("npm", ["run", "package", "--", "--server", SERVER, "--out", inScratch("ours.vsix")]);
+    for (const [index, cwd] of neighbours.entries()) {
+      const theirs = inScratch(`${String(index)}.vsix`);
+      execFileSync("vsce", ["package", "--allow-missing-repository", "--skip-license", "-o", theirs], { cwd });
+      installs.push("--install-extension", theirs);
+    }
     this.write("../data/User/settings.json", JSON.stringify(QUIET_SETTINGS));
 
     const folders = ["--config", inScratch("config.yaml"), "--user-data-dir", inScratch("data")];
     folders.push("--extensions-dir", inScratch("extensions"));
     const env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: this.scratch };
-    execFileSync("code-server", [...folders, "--install-extension", ours, "--install-extension", theirs], { env });
+    execFileSync("code-server", [...folders, ...installs], { env });
     const address = await this.serve(folders, env);
 
     const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
@@ -110,6 +136,40 @@ export class Workbench {
 
   statusItem(label: RegExp): Locator {
     return this.page.locator(".statusbar").getByRole("button", { name: label });
+  }
+
+  /** The lines that are on screen, from the top. */
+  async shownText(editor = this.editor): Promise<string> {
+    const lines = await editor
+      .locator(".view-lines .view-line")
+      .evaluateAll((all) => all.map((line) => ({ top: (line as HTMLElement).offsetTop, text: line.textContent })));
+    return lines
+      .sort((a, b) => a.top - b.top)
+      .map(({ text }) => text.replaceAll("\u00a0", " "))
+      .join("\n");
+  }
+
+  notification(text: RegExp): Locator {
+    return this.page.locator(".notification-list-item", { hasText: text });
+  }
+
+  lens(text: string | RegExp): Locator {
+    return this.page.locator(".codelens-decoration").getByText(text).first();
+  }
+
+  terminal(text: string | RegExp): Locator {
+    return this.page.locator(".terminal-wrapper.active .xterm-rows", { hasText: text });
+  }
+
+  async trust(): Promise<void> {
+    await this.statusItem(/Restricted Mode/).click();
+    await this.page
+      .locator(".workspace-trust-editor")
+      .getByRole("button", { name: /^Trust\b/ })
+      .first()
+      .click();
+    await this.statusItem(/Restricted Mode/).waitFor({ state: "detached" });
+    await this.page.getByRole("button", { name: "Close Modal Editor" }).click();
   }
 
   async open(name: string): Promise<void> {

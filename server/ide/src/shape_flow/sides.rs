@@ -38,6 +38,13 @@ impl Explorer<'_> {
         origins.into_iter().filter(|(_, origin)| is_side(*origin)).map(|(input, _)| input).collect()
     }
 
+    /// Whether a loop passes one of its arguments on as it is.
+    fn is_invariant(&mut self, argument: &Node) -> bool {
+        let passes_it = |exit: Node| exit.inputs.iter().any(|input| argument.shape_for(input).is_some());
+        let parent = self.parent(argument.span);
+        parent.is_some_and(|parent| parent.exits().iter().filter_map(|exit| self.op(*exit)).any(passes_it))
+    }
+
     fn origin(&mut self, input: &Value, user: &Node, steps: usize) -> Origin {
         if input.constant().is_some() || is_size(input, user) {
             return Origin::Fixed;
@@ -45,6 +52,7 @@ impl Explorer<'_> {
         let Some(producer) = self.producer(input) else { return Origin::Computed };
         match producer.kind {
             NodeKind::Argument if producer.inputs.is_empty() => return Origin::Argument,
+            NodeKind::Argument if steps > 0 && self.is_invariant(&producer) => {}
             NodeKind::Op(_) if steps > 0 && producer.exits().is_empty() => {}
             _ => return Origin::Computed,
         }
