@@ -30,7 +30,7 @@ fn shown_message(client: &mut Client) -> String {
 }
 
 fn actions(client: &mut Client, line: usize, only: Value) -> Value {
-    let params = json!({"range": range(line, 2..99), "context": {"diagnostics": [], "only": only}});
+    let params = json!({"range": range(line, 2..99), "context": {"diagnostics": [], "only": only, "triggerKind": 2}});
     client.ask("textDocument/codeAction", in_document(params))
 }
 

@@ -1,6 +1,7 @@
 //! The editor's requests, as they pass through LSP. What they answer is tested in `tests/features`.
 
 mod actions;
+mod debugging;
 mod files;
 
 use std::process::Command;

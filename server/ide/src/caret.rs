@@ -58,6 +58,19 @@ impl File {
         around(range.start).start..around(range.end).end
     }
 
+    /// A place in the op that is meant by a cursor: the cursor itself, or else the first op on its line.
+    pub fn op_near(&self, offset: usize) -> Option<usize> {
+        let lines = self.op_lines(offset..offset);
+        let window = self.analysis.document().window(self.analysis.document().locate(offset).window);
+        let starts = self.analysis.statements(window).into_iter().map(|own| self.analysis.range(own.span()).start);
+        [offset].into_iter().chain(starts.filter(|start| lines.contains(start))).find(|at| self.is_in_op(*at))
+    }
+
+    /// Whether a place lies in a dump of a compiler's log.
+    pub fn is_in_dump(&self, offset: usize) -> bool {
+        self.analysis.section(self.analysis.document().locate(offset).window).0[0].starts_dump
+    }
+
     /// An open bracket can make the parser end an op early, or take its attributes for a region.
     fn statement_being_typed<'a>(&'a self, window: &'a Window, at: Span) -> Option<Stmt<'a>> {
         let line_start = window.text[..at.start as usize].rfind(['\n', '\r']).map_or(0, |end| end + 1) as u32;

@@ -148,7 +148,7 @@ impl Drawing<'_> {
 /// `%pad = [0, 1]`, or `%weight: 8x3xf32`.
 fn folded_label(input: &Value) -> String {
     let known = Known::from(input);
-    let contents = known.ints().filter(|_| input.const_ints().is_some());
+    let contents = input.const_ints().and_then(|ints| known.listed(ints.iter().map(i64::to_string).collect()));
     let label = contents.map_or_else(|| format!("{input}: {}", known.brief()), |ints| format!("{input} = {ints}"));
     shortened(label.trim_end_matches(": "), LONGEST_LABEL)
 }

@@ -37,11 +37,16 @@ pub struct Abilities {
     pub nests_symbols: bool,
     pub takes_parameter_offsets: bool,
     pub asks_for_visible_tokens: bool,
+    pub opens_documents: bool,
+    /// It shows a diff or a module that a command returns, as the VS Code extension does.
+    pub shows_results: bool,
     pub most_folds: usize,
 }
 
 impl From<&Json> for Abilities {
-    fn from(client: &Json) -> Abilities {
+    /// From the parameters of `initialize`.
+    fn from(params: &Json) -> Abilities {
+        let client = &params["capabilities"];
         let has = |value: &Json| *value == true || value.is_object();
         let lists = |list: &Json, word: &str| list.as_array().is_some_and(|all| all.iter().any(|own| own == word));
         let markup = |formats: &Json| if lists(formats, "markdown") { Markup::Markdown } else { Markup::Plain };
@@ -68,6 +73,8 @@ impl From<&Json> for Abilities {
             nests_symbols: has(&text["documentSymbol"]["hierarchicalDocumentSymbolSupport"]),
             takes_parameter_offsets: has(&signature["parameterInformation"]["labelOffsetSupport"]),
             asks_for_visible_tokens: has(&text["semanticTokens"]["requests"]["range"]),
+            opens_documents: has(&client["window"]["showDocument"]["support"]),
+            shows_results: has(&params["initializationOptions"]["showsResults"]),
             most_folds: text["foldingRange"]["rangeLimit"].as_u64().map_or(MOST_FOLDS, |limit| limit as usize),
         }
     }

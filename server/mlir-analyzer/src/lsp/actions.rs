@@ -7,10 +7,11 @@ use serde_json::json;
 use tower_lsp::lsp_types::{self as lsp, CodeActionKind as Kind};
 
 use super::abilities::{Abilities, Delivery};
-use super::convert;
 use super::snapshot::{GoesOn, Snapshot};
+use super::{convert, debugging};
 
-pub const KINDS: [Kind; 3] = [Kind::QUICKFIX, Kind::REFACTOR_REWRITE, Kind::SOURCE_FIX_ALL];
+pub const KINDS: [Kind; 5] =
+    [Kind::QUICKFIX, Kind::REFACTOR_REWRITE, Kind::REFACTOR_EXTRACT, Kind::SOURCE_FIX_ALL, debugging::FOLLOW_KIND];
 /// The command that a client runs after applying an action. Its argument is the message to show.
 pub const REPORT_STOPS: &str = "mlir-analyzer.reportStops";
 /// The command that stands for an action, in a client that knows only commands. Its argument is a [`Key`].
@@ -86,12 +87,32 @@ impl Outcome {
 }
 
 /// Kinds form a hierarchy: `source` covers `source.fixAll`.
-pub fn covers(wanted: &Kind, kind: &Kind) -> bool {
+fn covers(wanted: &Kind, kind: &Kind) -> bool {
     wanted.as_str().is_empty() || format!("{}.", kind.as_str()).starts_with(&format!("{}.", wanted.as_str()))
 }
 
 impl Actions<'_> {
-    pub fn list(&self, range: lsp::Range, only: Option<&[Kind]>) -> Vec<lsp::CodeActionOrCommand> {
+    pub fn list(&self, range: lsp::Range, context: &lsp::CodeActionContext) -> Vec<lsp::CodeActionOrCommand> {
+        let only = context.only.as_deref();
+        let mut listed = self.changes(range, only);
+        // These are on offer for any op, which would light an editor's bulb on each line.
+        if context.trigger_kind != Some(lsp::CodeActionTriggerKind::AUTOMATIC) || !context.diagnostics.is_empty() {
+            let is_wanted = |kind: &Kind| only.is_none_or(|only| only.iter().any(|wanted| covers(wanted, kind)));
+            let offers = debugging::actions(self.snapshot, range.start).into_iter().filter(|(kind, _)| is_wanted(kind));
+            listed.extend(offers.map(|(kind, command)| self.running(kind, command)));
+        }
+        listed
+    }
+
+    fn running(&self, kind: Kind, command: lsp::Command) -> lsp::CodeActionOrCommand {
+        if self.abilities.edits == Delivery::ByCommand {
+            return command.into();
+        }
+        let title = command.title.clone();
+        lsp::CodeAction { title, kind: Some(kind), command: Some(command), ..lsp::CodeAction::default() }.into()
+    }
+
+    fn changes(&self, range: lsp::Range, only: Option<&[Kind]>) -> Vec<lsp::CodeActionOrCommand> {
         let (offers, delivery) = (self.offers(range), self.abilities.edits);
         let is_wanted = |offer: &Offer| match only {
             Some(only) => only.iter().any(|wanted| covers(wanted, &offer.kind())),

@@ -8,13 +8,17 @@ use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::{self as lsp};
 use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 
-use super::abilities::Abilities;
+use super::abilities::{Abilities, Markup};
 use super::actions::{APPLY_ACTION, Actions, Key, Outcome, REPORT_STOPS};
+use super::compiling::{self, Compiling};
+use super::debugging::{self, Place};
 use super::index::{Index, Search};
+use super::links::Linker;
 use super::outbox::Outbox;
+use super::viewer::Viewer;
 use super::worker::Worker;
 use super::workspace::Document;
-use super::{capabilities, convert, links};
+use super::{capabilities, convert};
 
 /// LSP's codes for a request that the server declines, and for a valid one that cannot be done.
 const SERVER_CANCELLED: ErrorCode = ErrorCode::ServerError(-32802);
@@ -24,7 +28,10 @@ pub struct Backend {
     client: Client,
     worker: Worker,
     abilities: OnceLock<Abilities>,
+    /// Absent unless the user names a compiler.
+    compiling: OnceLock<anyhow::Result<Compiling>>,
     index: Index,
+    viewer: Viewer,
 }
 
 pub fn service() -> (LspService<Backend>, ClientSocket) {
@@ -32,11 +39,14 @@ pub fn service() -> (LspService<Backend>, ClientSocket) {
         worker: Worker::spawn(Outbox::new(client.clone())),
         client,
         abilities: OnceLock::new(),
+        compiling: OnceLock::new(),
         index: Index::default(),
+        viewer: Viewer::default(),
     };
     LspService::build(backend)
         .custom_method("mlir-analyzer/shapeFlow", Backend::shape_flow)
         .custom_method("mlir-analyzer/coverage", Backend::coverage)
+        .custom_method("mlir-analyzer/bytecodeText", Backend::bytecode_text)
         .finish()
 }
 
@@ -51,7 +61,7 @@ fn argument<T: DeserializeOwned>(json: Json) -> Result<T> {
 impl Backend {
     /// Takes the parameters of `initialize`, which tower-lsp would refuse for one value that it does not know.
     pub fn greet(&self, params: &Json) {
-        if self.abilities.set(Abilities::from(&params["capabilities"])).is_err() {
+        if self.abilities.set(Abilities::from(params)).is_err() {
             return;
         }
         let abilities = self.abilities();
@@ -59,9 +69,27 @@ impl Backend {
             workspace.encoding = abilities.encoding;
             workspace.shows_progress = abilities.shows_progress;
         });
+        if let Some(command) = params["initializationOptions"]["compiler"].as_str().filter(|own| !own.trim().is_empty())
+        {
+            self.compiling.get_or_init(|| Compiling::new(command));
+        }
         let folders = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
         let uris = folders.chain([&params["rootUri"]]).filter_map(|uri| uri.as_str()?.parse().ok());
         self.index.change_folders(uris, std::iter::empty());
+    }
+
+    /// Ends what the documents have started.
+    pub async fn wind_up(&self) {
+        let Some(compiling) = self.compiling().cloned() else { return };
+        let end = self.worker.ask_workspace(move |workspace| {
+            workspace.documents.values_mut().for_each(|document| document.compiler_run = Default::default());
+            compiling.wait_for_runs();
+        });
+        end.await.ok();
+    }
+
+    fn compiling(&self) -> Option<&Compiling> {
+        self.compiling.get()?.as_ref().ok()
     }
 
     fn abilities(&self) -> Abilities {
@@ -106,6 +134,18 @@ impl Backend {
         self.worker.tell(move |workspace| workspace.outbox.warn(&message));
     }
 
+    async fn debug(&self, command: String, place: Place) -> Result<Option<Json>> {
+        let uri = place.at.text_document.uri.clone();
+        let view = self.worker.ask_aside(uri, move |snapshot, _| Some(debugging::run(&command, &place, snapshot)));
+        let Some(view) = view.await? else { return Ok(None) };
+        Ok(self.viewer.show(view, &self.client, self.abilities()).await)
+    }
+
+    async fn bytecode_text(&self, file: lsp::TextDocumentIdentifier) -> Result<String> {
+        let text = compiling::bytecode_text(&file.uri, self.compiling().cloned()).await;
+        text.map_err(|cause| error(REQUEST_FAILED, convert::unlinked(&format!("{cause:#}"))))
+    }
+
     async fn coverage(&self, document: lsp::TextDocumentIdentifier) -> Result<Option<Json>> {
         self.worker.ask_when_checked(document.uri, |_, own| Some(convert::coverage(&own.file.coverage()))).await
     }
@@ -130,6 +170,12 @@ impl LanguageServer for Backend {
         Ok(lsp::InitializeResult { capabilities: capabilities::offered(abilities), server_info: Some(server_info) })
     }
 
+    async fn initialized(&self, _: lsp::InitializedParams) {
+        if let Some(Err(cause)) = self.compiling.get() {
+            self.warn(format!("The compiler in your settings is not used: {cause:#}"));
+        }
+    }
+
     async fn shutdown(&self) -> Result<()> {
         Ok(())
     }
@@ -140,6 +186,12 @@ impl LanguageServer for Backend {
 
     async fn did_change(&self, params: lsp::DidChangeTextDocumentParams) {
         self.worker.tell(|workspace| workspace.change(params));
+    }
+
+    async fn did_save(&self, params: lsp::DidSaveTextDocumentParams) {
+        if let Some(compiling) = self.compiling() {
+            compiling.check_saved(params.text_document.uri, &self.worker);
+        }
     }
 
     async fn did_close(&self, params: lsp::DidCloseTextDocumentParams) {
@@ -153,8 +205,13 @@ impl LanguageServer for Backend {
 
     async fn hover(&self, params: lsp::HoverParams) -> Result<Option<lsp::Hover>> {
         let shown = self.abilities().hovers;
-        self.ask_at(params.text_document_position_params, move |_, Document { buffer, file, .. }, at| {
-            Some(convert::hover(file.hover(at)?, buffer, shown))
+        self.ask_at(params.text_document_position_params, move |uri, document, at| {
+            let snapshot = document.snapshot(uri);
+            let linker = Linker::new(&snapshot);
+            // Plain text would spell out each address.
+            let link =
+                |target: ide::Target<'_>| linker.url(target).filter(|_| shown == Markup::Markdown).map(String::from);
+            Some(convert::hover(snapshot.file.linked_hover(at, &link)?, &snapshot.buffer, shown))
         })
         .await
     }
@@ -331,14 +388,18 @@ impl LanguageServer for Backend {
     }
 
     async fn document_link(&self, params: lsp::DocumentLinkParams) -> Result<Option<Vec<lsp::DocumentLink>>> {
-        self.worker.ask(params.text_document.uri, |uri, document| Some(links::links(uri, document))).await
+        self.worker
+            .ask(params.text_document.uri, |uri, document| Some(Linker::new(&document.snapshot(uri)).document_links()))
+            .await
+    }
+
+    async fn code_lens(&self, params: lsp::CodeLensParams) -> Result<Option<Vec<lsp::CodeLens>>> {
+        self.worker.ask_aside(params.text_document.uri, |snapshot, _| Some(debugging::lenses(snapshot))).await
     }
 
     async fn code_action(&self, params: lsp::CodeActionParams) -> Result<Option<lsp::CodeActionResponse>> {
-        self.ask_actions(params.text_document.uri, move |actions| {
-            Some(actions.list(params.range, params.context.only.as_deref()))
-        })
-        .await
+        self.ask_actions(params.text_document.uri, move |actions| Some(actions.list(params.range, &params.context)))
+            .await
     }
 
     async fn code_action_resolve(&self, action: lsp::CodeAction) -> Result<lsp::CodeAction> {
@@ -351,6 +412,7 @@ impl LanguageServer for Backend {
         match params.command.as_str() {
             APPLY_ACTION => self.apply_action(argument(only)?).await?,
             REPORT_STOPS => self.warn(argument(only)?),
+            name if debugging::COMMANDS.contains(&name) => return self.debug(params.command, argument(only)?).await,
             other => return Err(Error::invalid_params(format!("there is no command {other:?}"))),
         }
         Ok(None)

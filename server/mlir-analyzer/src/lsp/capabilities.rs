@@ -3,7 +3,7 @@
 use tower_lsp::lsp_types as lsp;
 
 use super::abilities::Abilities;
-use super::{actions, convert};
+use super::{actions, convert, debugging};
 use crate::text::Encoding;
 
 pub fn offered(abilities: Abilities) -> lsp::ServerCapabilities {
@@ -19,12 +19,19 @@ pub fn offered(abilities: Abilities) -> lsp::ServerCapabilities {
         full: Some(lsp::SemanticTokensFullOptions::Bool(true)),
         ..Default::default()
     };
+    let sync = lsp::TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(lsp::TextDocumentSyncKind::INCREMENTAL),
+        save: Some(true.into()),
+        ..Default::default()
+    };
+    let commands = [actions::REPORT_STOPS, actions::APPLY_ACTION].into_iter().chain(debugging::COMMANDS);
     lsp::ServerCapabilities {
         position_encoding: Some(match abilities.encoding {
             Encoding::Utf8 => lsp::PositionEncodingKind::UTF8,
             Encoding::Utf16 => lsp::PositionEncodingKind::UTF16,
         }),
-        text_document_sync: Some(lsp::TextDocumentSyncKind::INCREMENTAL.into()),
+        text_document_sync: Some(sync.into()),
         hover_provider: Some(true.into()),
         definition_provider: Some(lsp::OneOf::Left(true)),
         references_provider: Some(lsp::OneOf::Left(true)),
@@ -64,9 +71,10 @@ pub fn offered(abilities: Abilities) -> lsp::ServerCapabilities {
             resolve_provider: None,
             work_done_progress_options: Default::default(),
         }),
+        code_lens_provider: Some(lsp::CodeLensOptions { resolve_provider: None }),
         code_action_provider: Some(code_actions.into()),
         execute_command_provider: Some(lsp::ExecuteCommandOptions {
-            commands: [actions::REPORT_STOPS, actions::APPLY_ACTION].map(String::from).into(),
+            commands: commands.map(String::from).collect(),
             ..Default::default()
         }),
         ..Default::default()

@@ -1,22 +1,62 @@
 //! Finds the files that locations name.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
+use ide::{SourceLink, Target};
 use tower_lsp::lsp_types as lsp;
 
-use super::workspace::Document;
+use super::convert;
+use super::snapshot::Snapshot;
 
-pub fn links(uri: &lsp::Url, Document { file, buffer, .. }: &Document) -> Vec<lsp::DocumentLink> {
-    let own = uri.to_file_path().ok().filter(|_| uri.scheme() == "file");
-    let mut targets = HashMap::new();
-    let link = |ide::SourceLink { range, path, line, column }| {
-        let mut target =
-            targets.entry(path).or_insert_with_key(|path| find(Path::new(path), own.as_deref())).clone()?;
-        target.set_fragment(Some(&format!("L{line},{column}")));
-        Some(lsp::DocumentLink { range: buffer.range(&range), target: Some(target), tooltip: None, data: None })
-    };
-    file.source_links().into_iter().filter_map(link).collect()
+/// Looks for each file once.
+pub struct Linker<'a> {
+    snapshot: &'a Snapshot,
+    own_path: Option<PathBuf>,
+    found: RefCell<HashMap<String, Option<lsp::Url>>>,
+}
+
+impl<'a> Linker<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Linker<'a> {
+        Linker { snapshot, own_path: convert::path(&snapshot.uri), found: RefCell::default() }
+    }
+
+    pub fn document_links(&self) -> Vec<lsp::DocumentLink> {
+        let link = |source: SourceLink| {
+            let (range, target) = (self.snapshot.buffer.range(&source.range), self.url(Target::Source(&source))?);
+            Some(lsp::DocumentLink { range, target: Some(target), tooltip: None, data: None })
+        };
+        self.snapshot.file.source_links().into_iter().filter_map(link).collect()
+    }
+
+    pub fn url(&self, target: Target<'_>) -> Option<lsp::Url> {
+        let (mut url, position) = match target {
+            Target::Source(source) => self.location(source).map(|own| (own.uri, own.range.start))?,
+            Target::Offset(offset) => (self.snapshot.uri.clone(), self.snapshot.buffer.position(offset)),
+        };
+        url.set_fragment(Some(&format!("L{},{}", position.line + 1, position.character + 1)));
+        Some(url)
+    }
+
+    /// With the source lines of its op among its links.
+    pub fn diagnostic(&self, found: &ide::Diagnostic) -> lsp::Diagnostic {
+        let Snapshot { uri, buffer, file, .. } = self.snapshot;
+        let mut diagnostic = convert::diagnostic(found, uri, buffer);
+        for frame in file.source_stack(found.range.start) {
+            let Some(location) = self.location(&frame.link) else { continue };
+            let link = lsp::DiagnosticRelatedInformation { location, message: format!("from {frame}") };
+            diagnostic.related_information.get_or_insert_default().push(link);
+        }
+        diagnostic
+    }
+
+    fn location(&self, SourceLink { path, line, column, .. }: &SourceLink) -> Option<lsp::Location> {
+        let mut found = self.found.borrow_mut();
+        let url = found.entry(path.clone()).or_insert_with(|| find(Path::new(path), self.own_path.as_deref()));
+        let start = lsp::Position::new(line.saturating_sub(1), column.saturating_sub(1));
+        Some(lsp::Location::new(url.clone()?, lsp::Range::new(start, start)))
+    }
 }
 
 /// A relative path starts where the compiler ran, which is taken to be the document's folder or one above it.

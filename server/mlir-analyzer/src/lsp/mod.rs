@@ -4,7 +4,9 @@ mod abilities;
 mod actions;
 mod backend;
 mod capabilities;
+mod compiling;
 mod convert;
+mod debugging;
 mod flags;
 mod framing;
 mod index;
@@ -14,6 +16,7 @@ mod parent;
 mod settings_faults;
 mod snapshot;
 mod transport;
+mod viewer;
 mod worker;
 mod workspace;
 

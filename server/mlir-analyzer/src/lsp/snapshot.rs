@@ -23,8 +23,12 @@ pub type GoesOn<'a> = &'a (dyn Fn() -> bool + Sync);
 pub struct Lease(Arc<AtomicBool>);
 
 impl Lease {
+    pub fn ended(&self) -> Arc<AtomicBool> {
+        self.0.clone()
+    }
+
     pub fn is_held(&self) -> impl Fn() -> bool + Send + Sync + use<> {
-        let has_ended = self.0.clone();
+        let has_ended = self.ended();
         move || !has_ended.load(Ordering::Relaxed)
     }
 }

@@ -98,6 +98,8 @@ async fn run(flags: &Flags, mut messages: UnboundedReceiver<Incoming>) -> io::Re
             },
         }
     }
+    drop(handlers);
+    tokio::time::timeout(GRACE, service.inner().wind_up()).await.ok();
     Ok(is_shut_down)
 }
 

@@ -22,6 +22,7 @@ const POLL: Duration = Duration::from_millis(500);
 type Job = Box<dyn FnOnce(&mut Workspace) + Send>;
 
 /// Each call queues its job at once, so jobs run in the order of the calls.
+#[derive(Clone)]
 pub struct Worker {
     jobs: mpsc::Sender<Job>,
 }

@@ -7,6 +7,7 @@ use std::time::Instant;
 use tower_lsp::lsp_types as lsp;
 
 use super::convert;
+use super::links::Linker;
 use super::outbox::{Outbox, Progress};
 use super::settings_faults::ShownFaults;
 use super::snapshot::{Lease, Snapshot};
@@ -22,6 +23,10 @@ pub struct Document {
     pub version: i32,
     /// Ends with this version.
     pub lease: Lease,
+    /// Ends with this version too, or when it is saved again.
+    pub compiler_run: Lease,
+    /// What the user's compiler has said of this version.
+    verdict: Vec<ide::Diagnostic>,
     config: Arc<Config>,
     is_published: bool,
     /// A panic has left `file` in doubt. The next edit starts it anew.
@@ -49,6 +54,20 @@ impl Document {
 
     pub fn snapshot(&self, uri: &lsp::Url) -> Snapshot {
         Snapshot { uri: uri.clone(), version: self.version, buffer: self.buffer.clone(), file: self.file.clone() }
+    }
+
+    pub fn is_excluded(&self, uri: &lsp::Url) -> bool {
+        convert::path(uri).is_some_and(|path| self.config.excludes(&path))
+    }
+
+    fn publish(&mut self, uri: &lsp::Url, outbox: &Outbox) {
+        let diagnostics = self.guarded(|document| {
+            let (snapshot, ours) = (document.snapshot(uri), document.file.diagnostics());
+            let linker = Linker::new(&snapshot);
+            ours.iter().chain(&document.verdict).map(|found| linker.diagnostic(found)).collect()
+        });
+        let shown = diagnostics.filter(|_| !self.is_excluded(uri)).unwrap_or_default();
+        outbox.publish(uri.clone(), shown, Some(self.version));
     }
 
     pub fn when_checked(&mut self, question: Question) {
@@ -99,6 +118,8 @@ impl Workspace {
             file: file.into(),
             version: item.version,
             lease: Lease::default(),
+            compiler_run: Lease::default(),
+            verdict: Vec::new(),
             config,
             is_published: false,
             is_spoilt,
@@ -112,7 +133,7 @@ impl Workspace {
 
     pub fn change(&mut self, params: lsp::DidChangeTextDocumentParams) {
         let Some(document) = self.documents.get_mut(&params.text_document.uri) else { return };
-        document.lease = Lease::default();
+        (document.lease, document.compiler_run, document.verdict) = Default::default();
         for lsp::TextDocumentContentChangeEvent { range, text, .. } in params.content_changes {
             if let Some(range) = range.map(|range| document.buffer.offsets(range)) {
                 document.buffer.replace(range.clone(), &text);
@@ -129,6 +150,17 @@ impl Workspace {
         (document.version, document.is_published, document.touched) =
             (params.text_document.version, false, Instant::now());
         self.follow_settings_of(&params.text_document.uri);
+    }
+
+    /// `said` is `None` for a run that was cancelled.
+    pub fn add_verdict(&mut self, uri: &lsp::Url, version: i32, said: Option<Vec<ide::Diagnostic>>) {
+        let (Some(document), Some(said)) = (self.documents.get_mut(uri), said) else { return };
+        if document.version == version {
+            document.verdict = said;
+            if document.is_published {
+                document.publish(uri, &self.outbox);
+            }
+        }
     }
 
     /// Checks anew each document whose settings have changed on disk.
@@ -169,15 +201,7 @@ impl Workspace {
             });
             return true;
         }
-        let is_excluded = uri.to_file_path().is_ok_and(|path| document.config.excludes(&path));
-        let diagnostics = document.guarded(|Document { file, buffer, .. }| {
-            file.diagnostics().iter().map(|diagnostic| convert::diagnostic(diagnostic, uri, buffer)).collect()
-        });
-        self.outbox.publish(
-            uri.clone(),
-            diagnostics.filter(|_| !is_excluded).unwrap_or_default(),
-            Some(document.version),
-        );
+        document.publish(uri, &self.outbox);
         (document.is_published, document.progress) = (true, None);
         std::mem::take(&mut document.waiting).into_iter().for_each(|question| question(document));
         true
@@ -185,8 +209,8 @@ impl Workspace {
 }
 
 fn config_of(uri: &lsp::Url, configs: &mut Configs) -> Arc<Config> {
-    match uri.to_file_path() {
-        Ok(path) if uri.scheme() == "file" => configs.of(&path),
-        _ => configs.defaults(),
+    match convert::path(uri) {
+        Some(path) => configs.of(&path),
+        None => configs.defaults(),
     }
 }

@@ -99,6 +99,11 @@ pub fn workspace_edit(
     lsp::WorkspaceEdit { document_changes: Some(lsp::DocumentChanges::Edits(vec![change])), ..Default::default() }
 }
 
+/// `None` for a document that is not a file.
+pub fn path(uri: &lsp::Url) -> Option<std::path::PathBuf> {
+    uri.to_file_path().ok().filter(|_| uri.scheme() == "file")
+}
+
 /// The last part of a path, as the user would write it.
 pub fn file_name(uri: &lsp::Url) -> String {
     let encoded = uri.path().rsplit('/').next().unwrap_or_default();
