@@ -41,9 +41,26 @@ fn signature_help_on_a_call_shows_the_function() {
 }
 
 #[test]
+fn comments_point_at_the_lines_on_which_the_compiler_reports() {
+    for commented in [
+        "  // expected-note@-1 {{}}\n  // expected-error@+1 {{}}\n  %0 = math.exp %x : f16\n  return\n",
+        "  // expected-error@+1 {{}}\n  %0 = math.exp %x : f32\n",
+        "  // expected-note@+3 {{}}\n  // expected-error@+1 {{}}\n  %0 = scf.execute_region -> f16 {\n    scf.yield %x : f32\n  }\n  return\n",
+    ] {
+        let expected = format!("// RUN: mlir-opt --verify-diagnostics\nfunc.func @f(%x: f32) {{\n{commented}}}\n");
+        let text: String = expected.split_inclusive('\n').filter(|line| !line.contains("expected-")).collect();
+        let (_, edits): (Vec<_>, Vec<_>) = File::checked(&text).expect_error_edits(0..text.len()).into_iter().unzip();
+        assert_eq!(apply_edits(&text, &edits), expected);
+        assert!(File::checked(&expected).diagnostics().iter().all(|found| found.severity == Severity::Hint));
+    }
+}
+
+#[test]
 fn an_added_comment_makes_the_error_expected() {
     let text =
         "func.func @f(%x: tensor<2xf32>) {\n\t%0 = tosa.abs %x\n\t\t: (tensor<2xf32>) -> tensor<‸3xf32>\n\treturn\n}";
+    assert_eq!(File::checked(&text.replace('‸', "")).expect_error_edits(0..text.len()), []);
+    let text = &format!("// RUN: mlir-opt %s -verify-diagnostics\n{text}");
     let commented = ask(text, |Fixture { file, text, cursor, .. }| {
         let (_, edits): (Vec<_>, Vec<_>) = file.expect_error_edits(*cursor..*cursor).into_iter().unzip();
         let commented = apply_edits(text, &edits);

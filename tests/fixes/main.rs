@@ -1,5 +1,10 @@
 //! Fixes and refactorings that reach through a file.
 
+mod numbers;
+mod sizes;
+mod terminators;
+mod unasked;
+
 use ide::{Action, File, Severity, WindowSize, apply_edits};
 use itertools::Itertools;
 use tests::examples::SAMPLES;
@@ -117,15 +122,15 @@ func.func @f(%x: tensor<Bx6xf32>) -> tensor<Mx3xf32> {
 }
 
 #[test]
-fn carrying_stops_at_a_slice_that_no_longer_takes_a_whole_axis() {
+fn a_slice_that_took_a_whole_axis_still_does() {
     let text = "\
-func.func @f(%x: tensor<8x4xf32>) {
-  %0 = stablehlo.slice %x [0:1, 0:4] : (tensor<2x4xf32>) -> tensor<1x4xf32>
-  %1 = stablehlo.slice %x [0:2, 1:3] : (tensor<2x4xf32>) -> tensor<2x2xf32>
+func.func @f(%x: tensor<Bx4xf32>) {
+  %0 = stablehlo.slice %x [0:1, 0:4] : (tensor<Bx4xf32>) -> tensor<1x4xf32>
+  %1 = stablehlo.slice %x [0:B, 1:3] : (tensor<Bx4xf32>) -> tensor<Bx2xf32>
   return
 }
 ";
-    assert_eq!(applied(text, "@f", "Carry"), (text.replace("(tensor<2x4", "(tensor<8x4"), vec![3]));
+    assert_eq!(applied(&text.replacen('B', "8", 1).replace('B', "2"), "@f", "Carry"), (text.replace('B', "8"), vec![]));
 }
 
 #[test]
@@ -181,9 +186,10 @@ fn one_type_is_refined() {
 }
 
 #[test]
-fn refining_leaves_a_size_that_an_operand_gives() {
+fn refining_all_leaves_a_size_that_an_operand_gives() {
     assert_eq!(applied(VAGUE, "%0", "Refine all").0, VAGUE.replace("?x?", "2x?").replace('*', "2x?"));
-    assert_eq!(titles(VAGUE, "%empty"), ["Refine all types to what is inferred"]);
+    let alone = VAGUE.replace("empty(%two) : tensor<?x", "empty() : tensor<2x");
+    assert_eq!(applied(VAGUE, "%empty", "Refine the type of %empty").0, alone);
 }
 
 #[test]

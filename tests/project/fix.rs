@@ -75,3 +75,26 @@ fn a_silenced_fault_is_not_fixed() {
     folder.run("check --fix a.mlir").gives(0, &["fixed 0"]);
     assert_eq!(folder.read("a.mlir"), text);
 }
+
+const WRONG_AXIS: &str = "\
+func.func @f(%x: tensor<2x5xf32>) -> tensor<2x1xf32> {
+  %0 = tosa.reduce_max %x {axis = 0 : i32} : (tensor<2x5xf32>) -> tensor<2x1xf32>
+  return %0 : tensor<2x1xf32>
+}
+";
+
+#[test]
+fn a_fix_that_ripples_is_reported_and_is_not_local() {
+    let folder = Folder::with(&[("a.mlir", WRONG_AXIS), ("b.mlir", STALE)]);
+    folder.run("check --fix=local .").gives(1, &["fixed 1: 1 error"]);
+    assert_eq!([folder.read("a.mlir"), folder.read("b.mlir")], [WRONG_AXIS, CLEAN]);
+    let said = ["a.mlir:2: this fix changes 3 types, and the signature of @f", "instead: Change `axis` to 1"];
+    folder.run("check --fix a.mlir").gives(0, &said);
+}
+
+#[test]
+fn the_summary_counts_no_fix_that_would_not_be_made() {
+    let text = WRONG_AXIS.replace("  return", "  acme.use %0\n  return");
+    let run = Folder::with(&[("a.mlir", &text)]).run("check a.mlir");
+    assert!(!run.gives(1, &["1 error"]).stderr.contains("--fix"), "{}", run.stderr);
+}

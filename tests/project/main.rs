@@ -11,6 +11,7 @@ mod formats;
 mod import;
 mod reload;
 mod settings;
+mod specialize;
 mod unchecked;
 
 /// Its signature is stale, which has a safe fix.

@@ -8,6 +8,7 @@ const WRONG: &str = "func.func @f(%x: tensor<2xf32>) {
   %1 = tosa.abs %x : (tensor<2xf32>) -> tensor<*xf32>
   return
 }
+// RUN: mlir-opt %s --verify-diagnostics
 ";
 /// The first argument was `tensor<2xf32>` too.
 const EDITED: &str = "func.func @f(%x: tensor<8xf32>, %y: tensor<2xf32>) {

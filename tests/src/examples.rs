@@ -195,7 +195,7 @@ impl Run<'_> {
 
     fn actions(&self) -> Vec<ide::Action> {
         let offered = self.last.iter().flat_map(|last| self.file.quick_fixes(last.range.clone()));
-        offered.filter(|action| action.diagnostic == self.last).collect()
+        offered.filter(|action| action.diagnostic == self.last && !self.file.edits(action).is_empty()).collect()
     }
 
     fn fix(&mut self, title: &str) -> Result<(), String> {

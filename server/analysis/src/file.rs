@@ -170,6 +170,11 @@ impl Analysis {
         uses.any(|other| other.span != span && number(other.span) == number(span))
     }
 
+    /// What the check of a window has found, which may lie in an earlier one.
+    pub fn findings_of(&self, window: WindowId) -> &[Finding] {
+        self.progress.store.checked(window).map_or(&[], |checked| &checked.findings)
+    }
+
     /// It is complete only when all is checked.
     pub fn coverage(&self) -> Coverage {
         let mut coverage = Coverage::default();
@@ -272,9 +277,19 @@ impl Analysis {
             }
             let Some(&position) = progress.next(source, 1).first() else { return };
             progress.check(source, position, source.read(position, Some(retyping.overlay())), Some(retyping));
-            let checked = progress.store.checked(source.document.windows()[position].id);
-            let elsewhere = retyping.adopt(checked.map_or(&[], |checked| &checked.findings), &|_| true);
-            retyping.touched().extend(elsewhere.iter().map(|span| span.window));
+            let window = source.document.windows()[position].id;
+            if retyping.checked(window, progress.store.checked(window).map_or(&[], |own| &own.findings)).is_break() {
+                return;
+            }
         }
+    }
+
+    /// Puts the ops of one window on trial. Nothing is stored.
+    pub fn try_window(&self, window: WindowId, retyping: &mut dyn Retyping) {
+        let position = self.source.document.position(window);
+        let read = self.source.read(position, Some(retyping.overlay()));
+        let mut checker = Checker::new(self.source.world(position), &self.progress.store, &self.progress.releases);
+        checker.retyping = Some(retyping);
+        checker.run(read);
     }
 }

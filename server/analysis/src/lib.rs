@@ -14,7 +14,7 @@ mod store;
 mod tree;
 mod view;
 
-pub use check::{Inspection, Retyping};
+pub use check::{Bench, Inspection, Retyping, Stage};
 pub use coverage::Coverage;
 pub use file::Analysis;
 pub use names::{Mention, Name, NameKind};

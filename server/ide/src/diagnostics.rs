@@ -76,7 +76,10 @@ impl File {
     }
 
     pub(crate) fn severity(&self, finding: &Finding) -> Severity {
-        self.settings.severity(finding).filter(|_| !self.is_expected(finding.span)).unwrap_or(Severity::Hint)
+        // The compiler reports a missing terminator on the last op, to which ours links.
+        let last_op = finding.links.first().filter(|_| finding.code == codes::TERMINATOR.code).map(|(span, _)| *span);
+        let is_expected = || last_op.into_iter().chain([finding.span]).any(|span| self.is_expected(span));
+        self.settings.severity(finding).filter(|_| !is_expected()).unwrap_or(Severity::Hint)
     }
 
     pub(crate) fn diagnostic(&self, finding: &Finding) -> Diagnostic {

@@ -12,6 +12,7 @@ mod import;
 mod lsp;
 mod process;
 mod snippet;
+mod specialize;
 mod terminal;
 mod text;
 
@@ -44,6 +45,8 @@ enum Command {
     Reduce(debug::reduce::Options),
     /// Counts multiply-accumulates, weights and memory.
     Stats(debug::stats::Options),
+    /// Prints a model at other sizes, with every `?` that follows from them made static.
+    Specialize(specialize::Options),
     /// Says what a diagnostic means, with an example.
     Explain(explain::Options),
     /// Works with your own dialects.
@@ -76,6 +79,7 @@ fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Some(Command::Extract(options)) => debug::extract::run(&options),
         Some(Command::Reduce(options)) => debug::reduce::run(&options),
         Some(Command::Stats(options)) => debug::stats::run(&options),
+        Some(Command::Specialize(options)) => specialize::run(&options),
         Some(Command::Explain(options)) => explain::run(&options),
         Some(Command::Dialect(DialectCommand::Import(options))) => import::run(&options),
         None => Ok(lsp::serve(&arguments.server)),

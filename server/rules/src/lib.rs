@@ -7,6 +7,7 @@ mod entry;
 mod findings;
 pub mod limits;
 mod op;
+mod refit;
 mod verify;
 
 pub use cost::{Cost, CostHook, CostOf, MacsOf, Producers};
@@ -20,6 +21,7 @@ pub use op::equality::{Equality, Measure};
 pub use op::surroundings::{Likelihood, Parent, Surroundings, SymbolInfo, SymbolLookup};
 pub use op::value::{Definition, Facts, Value, Written};
 pub use op::{Binder, BinderForm, Exit, NamedAttr, Op, OpState, Region, Successor};
+pub use refit::{Adjustments, Bindings, Merges, Refit, RefitHook, pinned};
 pub use syntax::Span;
 pub use verify::guests::{dialect_of_attr, guest_arguments, verify_guests};
 pub use verify::{Claim, Cx, Inferred, Outcome, assign_slots, broadcast_sizes, choose_form, lacking, verify};

@@ -20,6 +20,14 @@ pub(super) struct Blocks<'a> {
     realms: Vec<Option<Range<usize>>>,
 }
 
+/// The last block of a region ends at no label, so it lacks its terminator at the brace that closes the region.
+pub(super) fn blame_brace(findings: &mut [Finding], brace: Span) {
+    let is_on_last_op = |finding: &&mut Finding| {
+        finding.code == codes::TERMINATOR.code && finding.links.first().is_some_and(|(op, _)| *op == finding.span)
+    };
+    findings.iter_mut().filter(is_on_last_op).for_each(|finding| finding.span = brace);
+}
+
 impl<'a> Blocks<'a> {
     pub fn new(log: &'a [Event]) -> Self {
         let head = |event: &'a Event| {
@@ -91,11 +99,15 @@ impl<'a> Blocks<'a> {
         }
         for event in log {
             match event {
-                Event::Exit { exit, is_read: true, .. } => {
+                Event::Exit { exit, block, is_read: true } => {
                     if parent.needs_terminator && exit.is_terminator == Some(false) {
                         let message =
                             format!("a block of {} ends with a terminator, and {} is none", parent.name, exit.name);
-                        findings.push(Finding::new(codes::TERMINATOR, exit.span, message));
+                        // Not on the last op, which is as yet each op that is typed.
+                        let end = self.heads.get(self.index(block) + 1).map(|(_, label, _)| *label);
+                        let mut finding = Finding::new(codes::TERMINATOR, end.unwrap_or(exit.span), message);
+                        finding.link(exit.span, "the last op of the block");
+                        findings.push(finding);
                     }
                     for successor in &exit.successors {
                         let message = match self.by_label.get(successor.label.as_str()) {

@@ -29,7 +29,7 @@ pub(crate) use branches::Passed;
 pub(crate) use log::Event;
 pub(crate) use mentions::{Recording, Resolved};
 use reader::{Action, Aliases, Context, ReadWindow, Reader, Registry};
-pub use retyping::Retyping;
+pub use retyping::{Bench, Retyping, Stage};
 use rules::{Equality, Finding, Op, Parent, Value, codes};
 
 /// The ops of one window with their operands resolved, and its block arguments.
@@ -158,7 +158,12 @@ impl<'a, 's> Checker<'a, 's> {
                 }
                 Action::Leave { op, piece, unclosed } => {
                     let continues = pieces[op].last().is_some_and(|(window, _)| window.id != self.world.window.id);
+                    let before = self.findings.len();
                     self.leave(&mut ops[op], piece, unclosed, continues, was_empty);
+                    if let Some((window, tail)) = pieces[op].get(piece as usize + 1).filter(|_| unclosed.is_none()) {
+                        let brace = window.span(tail.start as usize..tail.start as usize + 1);
+                        blocks::blame_brace(&mut self.findings[before..], brace);
+                    }
                 }
                 Action::Finish(op) => {
                     self.recall_regions(&mut ops[op], pieces[op].len());

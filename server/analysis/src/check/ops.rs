@@ -6,7 +6,7 @@ use ir::{Dim, Type};
 use ods::Trait;
 use smol_str::SmolStr;
 
-use super::{Checker, Event};
+use super::{Checker, Event, Stage};
 use crate::releases::add_vote;
 use crate::store::{Trust, Vote};
 use reader::Pieces;
@@ -18,32 +18,22 @@ use rules::{
 impl<'a> Checker<'a, '_> {
     pub(super) fn whole_op(&mut self, mut op: Op<'a>, pieces: &Pieces<'a>, ends_block: bool) {
         self.record_symbols(pieces);
-        loop {
-            let mark = self.mark();
+        let (outcome, is_spoilt) = self.on_trial(&mut op, pieces, Stage::Whole, false).unwrap_or_else(|| {
             let is_spoilt = self.begin_op(&mut op, false);
-            let outcome = self.judge(&mut op, is_spoilt);
-            match self.retyped(&op, &outcome, pieces, mark) {
-                Some(again) => op = again,
-                None => return self.conclude(op, outcome, is_spoilt, ends_block),
-            }
-        }
+            (self.judge(&mut op, is_spoilt), is_spoilt)
+        });
+        self.conclude(op, outcome, is_spoilt, ends_block);
     }
 
     /// Starts an op that has regions.
     pub(super) fn open_op(&mut self, op: &mut Op<'a>, pieces: &Pieces<'a>, is_resumed: bool) -> bool {
         self.record_symbols(pieces);
-        loop {
-            let mark = self.mark();
-            let is_spoilt = self.begin_op(op, is_resumed);
-            match self.retyped(op, &Outcome::default(), pieces, mark).filter(|_| !is_resumed) {
-                Some(again) => *op = again,
-                None => return is_spoilt,
-            }
-        }
+        let tried = if is_resumed { None } else { self.on_trial(op, pieces, Stage::Head, false) };
+        tried.map_or_else(|| self.begin_op(op, is_resumed), |(_, is_spoilt)| is_spoilt)
     }
 
     /// Resolves the operands. Returns whether the op already has a fault, so that its rules are to stay silent.
-    fn begin_op(&mut self, op: &mut Op<'a>, is_resumed: bool) -> bool {
+    pub(super) fn begin_op(&mut self, op: &mut Op<'a>, is_resumed: bool) -> bool {
         let mut is_spoilt = op.faults.iter().any(|fault| fault.severity == Severity::Error);
         if self.frames.len() > limits::REGION_DEPTH {
             return true;
@@ -71,19 +61,13 @@ impl<'a> Checker<'a, '_> {
         is_spoilt
     }
 
-    pub(super) fn finish_op(&mut self, mut op: Op<'a>, pieces: &Pieces<'a>, mut is_spoilt: bool, ends_block: bool) {
-        loop {
-            let mark = self.mark();
-            let outcome = self.judge(&mut op, is_spoilt);
-            let Some(again) = self.retyped(&op, &outcome, pieces, mark) else {
-                return self.conclude(op, outcome, is_spoilt, ends_block);
-            };
-            op = Op { regions: op.regions, ..again };
-            is_spoilt = self.begin_op(&mut op, true);
-        }
+    pub(super) fn finish_op(&mut self, mut op: Op<'a>, pieces: &Pieces<'a>, is_spoilt: bool, ends_block: bool) {
+        let tried = self.on_trial(&mut op, pieces, Stage::End, is_spoilt);
+        let (outcome, is_spoilt) = tried.unwrap_or_else(|| (self.judge(&mut op, is_spoilt), is_spoilt));
+        self.conclude(op, outcome, is_spoilt, ends_block);
     }
 
-    fn judge(&mut self, op: &mut Op<'a>, is_spoilt: bool) -> Outcome {
+    pub(super) fn judge(&mut self, op: &mut Op<'a>, is_spoilt: bool) -> Outcome {
         if op.state != OpState::Read {
             return Outcome::default();
         }

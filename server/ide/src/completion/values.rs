@@ -117,7 +117,7 @@ impl File {
     }
 
     /// Those before an op whose names fit, nearest first.
-    fn values_in_scope(&self, head: Stmt<'_>, typed: &str, fits: impl Fn(&str) -> bool) -> Vec<Value> {
+    pub(crate) fn values_in_scope(&self, head: Stmt<'_>, typed: &str, fits: impl Fn(&str) -> bool) -> Vec<Value> {
         let budget = Cell::new(MOST_WINDOWS);
         let is_wanted = |window: &Window| budget.get() > 0 && window.text.contains(typed);
         let (mut values, mut inspected) = (Vec::new(), None);

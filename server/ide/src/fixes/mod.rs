@@ -1,21 +1,25 @@
 //! Fixes and refactorings, and their text edits.
 
-mod constants;
 mod names;
 mod refactorings;
+mod repair;
+mod specialize;
 mod spelling;
-mod types;
+mod terminator;
 
 use std::ops::Range;
 
 use ir::Type;
 use itertools::Itertools;
-use rewrite::Carried;
+use rewrite::{Carried, GoesOn, Reach};
 use rules::{Finding, Fix, Safety, Span};
 
-use crate::{Diagnostic, File, Severity};
+use crate::{Diagnostic, File};
+pub use repair::{FixMode, Repair, Ripple};
+pub use specialize::Refusal;
+use spelling::Speller;
 
-/// A fix may take a trial on the whole file, and an editor asks for those of whatever is selected.
+/// Finding a fix may take a check of its window, and an editor asks for those of whatever is selected.
 pub(crate) const MOST_IN_A_MENU: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,11 +39,21 @@ pub struct Action {
     plan: Plan,
 }
 
+/// What an action comes to.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Change {
+    /// In the order of the text. There are none where the action turns out not to apply.
+    pub edits: Vec<TextEdit>,
+    /// Where a change of type cannot go on, in the order and at the places of the text before the change.
+    pub stops: Vec<Diagnostic>,
+}
+
 #[derive(Clone, Debug)]
 enum Plan {
     Fix(Fix),
     /// Gives the arguments of one function these types, in its body and in its callers.
     Arguments(Vec<(Span, Type)>),
+    Refine(Vec<(Span, Type)>),
     RefineAll,
 }
 
@@ -54,16 +68,18 @@ pub fn apply_edits(text: &str, edits: &[TextEdit]) -> String {
 }
 
 impl File {
-    /// The fixes of the first diagnostics that touch a range.
+    /// The fixes of the first diagnostics that touch a range. Listing them carries nothing.
     pub fn quick_fixes(&self, range: Range<usize>) -> Vec<Action> {
         let fixes = |finding: &Finding| {
-            let own = finding.fixes.iter().filter(|fix| self.can_apply(fix)).cloned();
-            own.chain(self.name_fix(finding)).collect()
+            let mut own = finding.fixes.iter().filter(|fix| self.can_apply(fix)).cloned();
+            let (first, numbers) = (own.next(), rewrite::other_numbers(&self.analysis, finding));
+            let looked_up = self.name_fix(finding).or_else(|| self.terminator_fix(finding));
+            first.into_iter().chain(numbers).chain(own).chain(looked_up).collect()
         };
         self.fixes_of(self.findings_at(range).take(MOST_IN_A_MENU), fixes)
     }
 
-    /// Those quick fixes that need no trial on the whole file, so that listing all of a file's stays cheap.
+    /// Those quick fixes that need no look at other ops, so that listing all of a file's stays cheap.
     pub fn plain_fixes(&self, range: Range<usize>) -> Vec<Action> {
         let is_plain = |fix: &&Fix| fix.constant.is_none() && fix.redefine.is_empty();
         self.fixes_of(self.findings_at(range), |finding| finding.fixes.iter().filter(is_plain).cloned().collect())
@@ -94,71 +110,66 @@ impl File {
     }
 
     fn can_apply(&self, fix: &Fix) -> bool {
-        let redefines_cleanly = || {
-            let retypes = rewrite::sources_of(&self.analysis, &fix.redefine);
-            let changes = |(span, ty): &(Span, Type)| self.analysis.type_at(*span).as_ref() != Some(ty);
-            retypes.filter(|retypes| retypes.iter().any(changes)).is_some_and(|retypes| {
-                self.carry_to_callers(retypes, |retypes| rewrite::carry(&self.analysis, retypes, &[]))
-                    .conflicts
-                    .is_empty()
-            })
-        };
-        fix.constant.as_ref().is_none_or(|change| self.constant_edits(change).is_some())
-            && (fix.redefine.is_empty() || redefines_cleanly())
+        let changes = |(span, ty): &(Span, Type)| self.analysis.type_at(*span).as_ref() != Some(ty);
+        let has_sources =
+            || rewrite::sources_of(&self.analysis, &fix.redefine).is_some_and(|own| own.iter().any(changes));
+        rewrite::constant_edits(&self.analysis, fix.constant.as_slice()).refused.is_empty()
+            && (fix.redefine.is_empty() || has_sources())
     }
 
-    /// In the order of the text.
+    /// Computes an action, which may reach through the whole file. `None` once `goes_on` says no.
+    pub fn change(&self, action: &Action, goes_on: GoesOn<'_>) -> Option<Change> {
+        let carried = match &action.plan {
+            Plan::Fix(fix) => self.carry_fix(fix, goes_on),
+            Plan::Arguments(arguments) => self.carry_arguments(arguments, goes_on),
+            Plan::Refine(retypes) => self.carry_or_leave(retypes, goes_on),
+            Plan::RefineAll => self.refine_all(goes_on),
+        }?;
+        let stops = carried.conflicts.iter().map(|finding| self.diagnostic(finding));
+        let stops = stops.sorted_by_key(|stop| stop.range.start).collect();
+        Some(Change { edits: self.text_edits(&carried.edits, &carried.retypes), stops })
+    }
+
+    /// See [`Change::edits`].
     pub fn edits(&self, action: &Action) -> Vec<TextEdit> {
-        let mut edits = Vec::new();
-        if let Plan::Fix(fix) = &action.plan {
-            edits.extend_from_slice(&fix.edits);
-            edits.extend(fix.constant.iter().filter_map(|change| self.constant_edits(change)).flatten());
-        }
-        self.text_edits(&edits, &self.carried(&action.plan).retypes)
+        self.change(action, &|| true).unwrap_or_default().edits
     }
 
-    /// Where a change of type cannot go on, in the order and at the places of the text before the change.
+    /// See [`Change::stops`].
     pub fn stopped_at(&self, action: &Action) -> Vec<Diagnostic> {
-        let conflicts = self.carried(&action.plan).conflicts;
-        conflicts.iter().map(|finding| self.diagnostic(finding)).sorted_by_key(|found| found.range.start).collect()
+        self.change(action, &|| true).unwrap_or_default().stops
     }
 
-    /// The edits of all safe fixes that leave no conflict. They may bring to light faults that another call can fix.
-    pub fn fix_all(&self) -> Vec<TextEdit> {
-        let document = self.analysis.document();
-        let is_safe = |finding: &&Finding| finding.fixes.first().is_some_and(|fix| fix.safety == Safety::Safe);
-        let is_shown = |finding: &&Finding| self.severity(finding) != Severity::Hint;
-        let findings = self.findings().filter(is_safe).filter(is_shown);
-        let (retyping, editing): (Vec<_>, Vec<_>) = findings
-            .sorted_by_key(|finding| document.file_range(finding.span).start)
-            .partition(|finding| finding.fixes[0].edits.is_empty());
-        let edits = editing.iter().flat_map(|finding| finding.fixes[0].edits.clone()).collect_vec();
-        self.text_edits(
-            &edits,
-            &types::most_without_conflict(&retyping, |some| rewrite::carry(&self.analysis, &[], some)).retypes,
-        )
+    /// Changes nothing where a conflict would be left.
+    fn carry_or_leave(&self, retypes: &[(Span, Type)], goes_on: GoesOn<'_>) -> Option<Carried> {
+        let carried = rewrite::carry(&self.analysis, retypes, &[], Reach::Sizes, goes_on)?;
+        Some(if carried.conflicts.is_empty() {
+            carried
+        } else {
+            Carried { conflicts: carried.conflicts, ..Carried::default() }
+        })
     }
 
-    fn carried(&self, plan: &Plan) -> Carried {
-        match plan {
-            Plan::Fix(fix) if !fix.redefine.is_empty() => self
-                .carry_to_callers(rewrite::sources_of(&self.analysis, &fix.redefine).unwrap_or_default(), |retypes| {
-                    rewrite::carry(&self.analysis, retypes, &[])
-                }),
-            Plan::Fix(fix) if fix.retypes.is_empty() => Carried::default(),
-            Plan::Fix(fix) => rewrite::carry(&self.analysis, &fix.retypes, &[]),
-            Plan::Arguments(arguments) => self.carry_arguments(arguments),
-            Plan::RefineAll => self.refine_all(),
+    fn carry_fix(&self, fix: &Fix, goes_on: GoesOn<'_>) -> Option<Carried> {
+        if !fix.redefine.is_empty() {
+            // A change against the flow of values is a guess, which a conflict refutes.
+            let sources = rewrite::sources_of(&self.analysis, &fix.redefine).unwrap_or_default();
+            return self.carry_or_leave(&sources, goes_on);
         }
+        let mut carried = match fix.retypes.as_slice() {
+            [] => Carried::default(),
+            retypes => rewrite::carry(&self.analysis, retypes, &[], Reach::Sizes, goes_on)?,
+        };
+        carried.edits.extend_from_slice(&fix.edits);
+        carried.edits.extend(rewrite::constant_edits(&self.analysis, fix.constant.as_slice()).edits);
+        Some(carried)
     }
 
     fn text_edits(&self, edits: &[(Span, String)], retypes: &[(Span, Type)]) -> Vec<TextEdit> {
-        let document = self.analysis.document();
-        let retypes = retypes.iter().filter(|(span, ty)| self.analysis.type_at(*span).as_ref() != Some(ty));
-        let edits =
-            edits.iter().map(|(span, text)| (*span, self.with_own_line_ends(*span, &self.with_new_names(text))));
-        let changes = edits.chain(retypes.map(|(span, ty)| self.respell(*span, ty)));
-        let changes = changes.filter(|(span, text)| document.text(*span) != text);
+        let (document, mut speller) = (self.analysis.document(), Speller::new(&self.analysis));
+        let mut changes = edits.iter().map(|(span, text)| (*span, speller.edit(*span, text))).collect_vec();
+        changes.extend(retypes.iter().map(|(span, ty)| (*span, speller.retype(*span, ty))));
+        let changes = changes.into_iter().filter(|(span, text)| document.text(*span) != text);
         let edits = changes.map(|(span, text)| TextEdit { range: document.file_range(span), text });
         // A type within one that is replaced is replaced with it.
         let sorted =

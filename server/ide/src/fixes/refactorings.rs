@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use ir::Type;
 use rayon::prelude::*;
-use rewrite::Carried;
+use rewrite::{Carried, GoesOn, Reach};
 use rules::{Finding, Fix, Op, Safety, Span, Value};
 
-use super::types::{is_call_against, most_without_conflict};
 use super::{Action, Plan};
 use crate::File;
 
@@ -29,6 +28,12 @@ fn folded_size(op: &Op<'_>) -> Option<Action> {
     Some(action(format!("Fold {result} to the constant {size}"), Plan::Fix(Fix::edit(Safety::Suggestion, "", edits))))
 }
 
+/// Whether the finding is a call's, against one of these types of a signature.
+fn is_call_against(finding: &Finding, types: &[(Span, Type)]) -> bool {
+    let changes_one = |(span, _): &(Span, Type)| types.iter().any(|(other, _)| other == span);
+    finding.fixes.iter().any(|fix| !fix.redefine.is_empty()) && finding.fixes[0].retypes.iter().any(changes_one)
+}
+
 impl File {
     /// What is on offer for the op at the start of a range.
     pub fn refactorings(&self, range: Range<usize>) -> Vec<Action> {
@@ -43,20 +48,18 @@ impl File {
                 [result] => format!("Refine the type of {result} to {ty}"),
                 _ => "Refine the types of the results".to_owned(),
             };
-            if rewrite::carry(&self.analysis, &refinements, &[]).conflicts.is_empty() {
-                actions.push(action(title, Plan::Fix(Fix::retype(Safety::Suggestion, "", refinements))));
-            }
+            actions.push(action(title, Plan::Refine(refinements)));
             actions.push(action("Refine all types to what is inferred", Plan::RefineAll));
         }
         actions
     }
 
-    pub(super) fn refine_all(&self) -> Carried {
+    pub(super) fn refine_all(&self, goes_on: GoesOn<'_>) -> Option<Carried> {
         let of_window = |window: &std::sync::Arc<syntax::Window>| -> Vec<_> {
             self.analysis.inspect(window.id).ops.iter().flat_map(|op| &op.results).filter_map(refinement).collect()
         };
         let all: Vec<_> = self.analysis.document().windows().par_iter().flat_map_iter(of_window).collect();
-        most_without_conflict(&all, |some| rewrite::carry(&self.analysis, some, &[]))
+        rewrite::carry_most(&self.analysis, &all, goes_on)
     }
 
     /// Offered on a function whose arguments have other types than their uses or its callers say, and on such a use.
@@ -83,8 +86,8 @@ impl File {
         self.analysis.findings().filter(is_against).collect()
     }
 
-    pub(super) fn carry_arguments(&self, arguments: &[(Span, Type)]) -> Carried {
+    pub(super) fn carry_arguments(&self, arguments: &[(Span, Type)], goes_on: GoesOn<'_>) -> Option<Carried> {
         let mended = self.findings_against(arguments);
-        self.carry_to_callers(arguments.to_vec(), |retypes| rewrite::carry_and_resize(&self.analysis, retypes, &mended))
+        rewrite::carry(&self.analysis, arguments, &mended, Reach::Sizes, goes_on)
     }
 }

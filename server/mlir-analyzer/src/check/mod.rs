@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
-use ide::{BinaryFormat, Diagnostic, File};
+use ide::{BinaryFormat, Diagnostic, File, FixMode};
 use rayon::prelude::*;
 
 use crate::compiler::Refusal;
@@ -21,7 +21,9 @@ use crate::config::Configs;
 use crate::terminal;
 use formats::Format;
 use inputs::Input;
+use report::Entry;
 pub use report::Report;
+use rewrite::Fixed;
 use second_opinion::SecondOpinion;
 use summary::Summary;
 
@@ -39,11 +41,11 @@ pub struct Options {
     /// Exits with 1 on an op that went unchecked too.
     #[arg(long)]
     deny_unchecked: bool,
-    /// Applies the safe fixes, and reports what is left.
-    #[arg(long)]
-    fix: bool,
+    /// Applies the safe fixes, and reports those that rippled and what is left.
+    #[arg(long, value_enum, value_name = "MODE", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    fix: Option<rewrite::Mode>,
     /// Prints what --fix would change, and changes nothing.
-    #[arg(long, conflicts_with_all = ["fix", "format"])]
+    #[arg(long, conflicts_with = "format")]
     diff: bool,
     #[command(flatten)]
     second_opinion: second_opinion::Options,
@@ -74,6 +76,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     troubles.splice(0..0, found.troubles);
 
     print(&reports, &troubles, options)?;
+    reports.iter().flat_map(|report| &report.notes).for_each(|note| anstream::eprintln!("{note}"));
     troubles.iter().for_each(terminal::complain);
     let summary = Summary::new(&reports, found.excluded, options);
     if troubles.is_empty() || !reports.is_empty() {
@@ -115,7 +118,9 @@ fn check(input: &Input, options: &Options, compiler: Option<&SecondOpinion>) -> 
     let text = input.decode(bytes)?;
     let mut file = File::open_under(input.settings.clone(), &text);
     file.finish();
-    let fixed = if options.fix || options.diff { rewrite::fixed(&text, &mut file) } else { None };
+    let mode = options.fix.or(options.diff.then_some(rewrite::Mode::All));
+    let Fixed { text: fixed, notes } =
+        mode.map(|mode| rewrite::fixed(&input.name, &text, &mut file, mode)).unwrap_or_default();
     let latest = fixed.as_ref().unwrap_or(&text);
     let mut report = Report { is_changed: fixed.is_some(), ..Report::new(&input.name, latest, &file) };
     if let Some(compiler) = compiler {
@@ -124,14 +129,16 @@ fn check(input: &Input, options: &Options, compiler: Option<&SecondOpinion>) -> 
     }
     let output = match (&input.path, fixed) {
         (_, Some(fixed)) if options.diff => Some(rewrite::diff(&input.name, &text, &fixed)),
-        (None, fixed) if options.fix => fixed.or(Some(text)),
+        (None, fixed) if options.fix.is_some() && !options.diff => fixed.or(Some(text)),
         (Some(path), Some(fixed)) => {
             rewrite::replace(path, &text, &fixed).with_context(|| format!("cannot fix {}", input.name))?;
             None
         }
         _ => None,
     };
-    Ok(Report { output, ..report })
+    let may_fix = mode.is_none() && report.entries.iter().any(Entry::has_safe_fix);
+    let fixable = may_fix.then(|| file.repair(FixMode::All, &|| true)).flatten().map_or(0, |repair| repair.fixed);
+    Ok(Report { output, notes, fixable, ..report })
 }
 
 fn too_large() -> Diagnostic {

@@ -14,6 +14,10 @@ pub struct Report {
     pub is_changed: bool,
     /// The diff, or the fixed text of standard input.
     pub output: Option<String>,
+    /// What is to be said of the fixes that rippled.
+    pub notes: Vec<String>,
+    /// How many diagnostics `--fix` would end.
+    pub fixable: usize,
 }
 
 pub struct Entry {
@@ -81,6 +85,8 @@ impl Report {
             coverage: Coverage::default(),
             is_changed: false,
             output: None,
+            notes: Vec::new(),
+            fixable: 0,
         }
     }
 }

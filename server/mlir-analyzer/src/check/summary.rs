@@ -30,7 +30,7 @@ impl<'a> Summary<'a> {
             changed: reports.iter().filter(|report| report.is_changed).count(),
             errors: count(|entry| entry.severity == Severity::Error),
             warnings: count(|entry| entry.severity == Severity::Warning),
-            fixable: count(|entry| entry.severity != Severity::Hint && entry.has_safe_fix()),
+            fixable: reports.iter().map(|report| report.fixable).sum(),
             coverage: reports.iter().map(|report| &report.coverage).sum(),
             options,
         }
@@ -63,7 +63,7 @@ impl fmt::Display for Summary<'_> {
         if self.excluded > 0 {
             write!(f, " ({} excluded)", self.excluded)?;
         }
-        let is_fixing = self.options.fix || self.options.diff;
+        let is_fixing = self.options.fix.is_some() || self.options.diff;
         if is_fixing {
             write!(f, ", {} {}", if self.options.diff { "would fix" } else { "fixed" }, self.changed)?;
         }

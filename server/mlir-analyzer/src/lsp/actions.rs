@@ -61,7 +61,7 @@ impl Offer {
         match self {
             Offer::Change(action) => &action.title,
             Offer::ExpectError(..) => "Add an expected-error comment",
-            Offer::FixAll => "Apply all safe fixes",
+            Offer::FixAll => "Fix each type that disagrees with all around it",
         }
     }
 
@@ -175,9 +175,9 @@ impl Actions<'_> {
     fn outcome(&self, offer: &Offer) -> Option<Outcome> {
         let file = (self.goes_on)().then_some(&self.snapshot.file)?;
         let (edits, stops) = match offer {
-            Offer::Change(action) => (file.edits(action), file.stopped_at(action)),
+            Offer::Change(action) => file.change(action, self.goes_on).map(|change| (change.edits, change.stops))?,
             Offer::ExpectError(_, edit) => (vec![edit.clone()], Vec::new()),
-            Offer::FixAll => (file.fix_all(), Vec::new()),
+            Offer::FixAll => (file.repair(ide::FixMode::Local, self.goes_on)?.edits, Vec::new()),
         };
         let is_empty = edits.is_empty();
         let warning = self.stop_message(&stops).or_else(|| is_empty.then(|| "There is nothing to change.".to_owned()));

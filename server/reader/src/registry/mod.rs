@@ -5,6 +5,7 @@ mod extensions;
 mod guests;
 mod misspelt;
 mod opaque_types;
+mod refits;
 mod syntax;
 
 use std::fmt;

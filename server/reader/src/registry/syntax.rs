@@ -52,6 +52,7 @@ pub struct DialectSyntax {
     pub(crate) attribute_syntaxes: FxHashMap<SmolStr, AttributeSyntax>,
     pub(crate) attribute_fault: Option<Fault<Attr>>,
     pub(crate) type_fault: Option<Fault<Type>>,
+    pub(crate) refits: FxHashMap<SmolStr, rules::RefitHook>,
     pub(crate) keeps_aliases: bool,
     pub members: Option<Members>,
 }

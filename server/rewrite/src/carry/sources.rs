@@ -1,12 +1,23 @@
 //! Follows a type against the flow of values, to where it is chosen.
 
+use analysis::Analysis;
 use ir::Type;
 use ods::Trait;
+use rules::{Op, Value};
 use rustc_hash::FxHashSet;
 use syntax::Span;
 
-use analysis::Analysis;
-use rules::{Op, OpState, Value};
+use crate::written::{Written, defined_at, is_checked};
+
+/// No walk against the flow looks at more.
+pub(super) const MOST_VALUES: usize = 256;
+
+/// A value, by its name where it is defined, and the type to write for it.
+pub(super) struct Source {
+    pub name: Span,
+    pub type_span: Span,
+    pub ty: Type,
+}
 
 fn is_refinement(new: &Type, old: &Type) -> bool {
     let keeps_sizes = match (new.sizes(), old.sizes()) {
@@ -19,35 +30,36 @@ fn is_refinement(new: &Type, old: &Type) -> bool {
 }
 
 /// Such as `tensor.empty`, whose result may have any type.
-pub(crate) fn is_made_anew(op: &Op<'_>) -> bool {
-    let is_known = op.state == OpState::Read && op.def().is_some_and(|def| !def.has(Trait::ConstantLike));
-    is_known && op.operands.iter().all(|operand| operand.ty.is_index())
+pub(super) fn is_made_anew(op: &Op<'_>) -> bool {
+    is_checked(op) && !op.has_trait(Trait::ConstantLike) && op.operands.iter().all(|operand| operand.ty.is_index())
 }
 
 /// The written types to change for values to have other types: back through ops that keep a type, to arguments
 /// and to ops that make a value from nothing but sizes.
 pub fn sources_of(analysis: &Analysis, values: &[(Span, Type)]) -> Option<Vec<(Span, Type)>> {
-    const MOST_VALUES: usize = 256;
-    let (mut pending, mut seen, mut retypes) = (values.to_vec(), FxHashSet::default(), Vec::new());
+    let found = sources(&mut Written::new(analysis), values)?;
+    Some(found.into_iter().map(|source| (source.type_span, source.ty)).collect())
+}
+
+pub(super) fn sources(written: &mut Written<'_>, values: &[(Span, Type)]) -> Option<Vec<Source>> {
+    let (mut pending, mut seen, mut sources) = (values.to_vec(), FxHashSet::default(), Vec::new());
     while let Some((name, ty)) = pending.pop().filter(|_| seen.len() < MOST_VALUES) {
         if !seen.insert(name) {
             continue;
         }
-        let inspection = analysis.inspect(name.window);
-        if let Some(argument) = inspection.arguments.iter().find(|argument| argument.span == name) {
-            retypes.push((argument.type_span?, ty));
-            continue;
-        }
-        let op = inspection.ops.iter().find(|op| op.results.iter().any(|result| result.span == name))?;
-        let [result] = op.results.as_slice() else { return None };
-        if !is_refinement(&ty, &result.ty) || op.operands.iter().any(|other| other.type_span == result.type_span) {
-            let alike: Vec<&Value> = op.operands.iter().filter(|operand| operand.ty == result.ty).collect();
-            (!alike.is_empty() || is_made_anew(op)).then_some(())?;
-            for operand in alike {
-                pending.push((operand.definition.as_ref()?.span, ty.clone()));
+        let inspection = written.window(name.window);
+        let (value, op) = defined_at(&inspection, name)?;
+        if let Some(op) = op {
+            is_checked(op).then_some(())?;
+            if !is_refinement(&ty, &value.ty) || op.operands.iter().any(|other| other.type_span == value.type_span) {
+                let alike: Vec<&Value> = op.operands.iter().filter(|operand| operand.ty == value.ty).collect();
+                (!alike.is_empty() || is_made_anew(op)).then_some(())?;
+                for operand in alike {
+                    pending.push((operand.definition.as_ref()?.span, ty.clone()));
+                }
             }
         }
-        retypes.push((result.type_span?, ty));
+        sources.push(Source { name, type_span: value.type_span?, ty });
     }
-    (seen.len() < MOST_VALUES).then_some(retypes)
+    (seen.len() < MOST_VALUES).then_some(sources)
 }

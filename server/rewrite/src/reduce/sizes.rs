@@ -77,8 +77,8 @@ pub(super) fn of_arguments<'t>(subject: &'t Subject<'t>) -> Plan<'t> {
         let with = |new: u64| {
             let mut sizes = ir::Sizes::from(argument.ty.sizes()?);
             sizes[axis] = Some(new as i64);
-            let carried =
-                crate::carry(tree.analysis, &[(argument.type_span?, argument.ty.with_sizes(Some(sizes)))], &[]);
+            let retype = (argument.type_span?, argument.ty.with_sizes(Some(sizes)));
+            let carried = crate::carry(tree.analysis, &[retype], &[], crate::Reach::Types, &|| true)?;
             let mut draft = subject.draft();
             carried.retypes.iter().for_each(|(span, ty)| draft.edit(*span, ty.to_string()));
             carried.conflicts.is_empty().then(|| draft.print())

@@ -17,6 +17,7 @@ rules::constraints! {
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.rule(&["reshape"], reshape);
+    dialect.refit(&["reshape"], crate::shared::refit::reshape_by_operand);
     dialect.rule(&["squeeze"], squeeze);
     dialect.rule(&["unsqueeze_onnx"], unsqueeze);
 }

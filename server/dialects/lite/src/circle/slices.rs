@@ -20,6 +20,11 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.rule(&["slice"], slice);
     dialect.rule(&["strided_slice"], strided_slice);
+    dialect.refit(&["slice", "strided_slice"], |op, refit| {
+        let [input, begin, end] = op.operands.first_chunk()?;
+        let ends = crate::shared::refit::whole_axes(refit, input, &begin.const_ints()?, &end.const_ints()?);
+        refit.set_contents(op, end, ends)
+    });
 }
 
 fn slice(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

@@ -13,11 +13,14 @@ use crate::shared::contents::{Contents, fill};
 use crate::shared::operands::{
     ANY_RANK, declared_sizes, named_shape, naturals, rank_within, require_shape, sizes, unknown_sizes,
 };
+use crate::shared::refit;
 use crate::shared::reshape::same_count;
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["Transpose"], transpose);
     dialect.rule(&["Expand"], expand);
+    dialect.refit(&["Expand"], |op, own| refit::broadcast_to(op, own, op.operands.first(), op.operands.get(1)?));
+    dialect.stretch(&["Expand"], refit::broadcast_sizes);
     dialect.rule(&["Tile"], tile);
     dialect.rule(&["DepthToSpace"], depth_to_space);
     dialect.rule(&["SpaceToDepth"], space_to_depth);

@@ -14,6 +14,7 @@ use crate::shared::reshape::{copy_sizes, element_count, resolve, target_fix};
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["Reshape"], reshape);
+    dialect.refit(&["Reshape"], crate::shared::refit::reshape_by_operand);
     dialect.rule(&["Flatten"], flatten);
     dialect.rule(&["Squeeze", "SqueezeV11"], squeeze);
     dialect.rule(&["Unsqueeze", "UnsqueezeV11"], unsqueeze);

@@ -11,6 +11,23 @@ use crate::shared::slice::clamped_length;
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["Slice"], slice);
+    dialect.refit(&["Slice"], keep_whole_axes);
+}
+
+/// An end that was the size of its axis stays so.
+pub fn keep_whole_axes(op: &Op<'_>, refit: &mut rules::Refit<'_>) -> Option<()> {
+    let [input, starts, ends] = op.operands.first_chunk()?;
+    let (starts, mut values, rank) = (starts.const_ints()?, ends.const_ints()?, input.rank()? as i64);
+    let axes = match op.operands.get(3).filter(|axes| axes.ty.shaped().is_some()) {
+        Some(axes) => axes.const_ints()?,
+        None => (0..rank).collect(),
+    };
+    for (axis, old, new) in refit.resized_axes(input) {
+        let place = axes.iter().position(|own| own.rem_euclid(rank) == axis as i64);
+        let end = place.filter(|place| starts.get(*place) == Some(&0)).and_then(|place| values.get_mut(place));
+        end.into_iter().filter(|end| **end == old).for_each(|end| *end = new);
+    }
+    refit.set_contents(op, ends, values)
 }
 
 /// The slice of one axis.

@@ -13,6 +13,7 @@ pub mod operands;
 pub mod pack;
 pub mod range;
 pub mod reassociation;
+pub mod refit;
 pub mod reshape;
 pub mod reverse;
 pub mod slice;

@@ -2,6 +2,7 @@ mod construct;
 mod elements;
 mod gather;
 mod pad;
+mod refit;
 mod reshape;
 mod slices;
 
@@ -23,6 +24,7 @@ fn install(dialect: &mut Behaviour) {
         elements::install,
         gather::install,
         pad::install,
+        refit::install,
         reshape::install,
         slices::install,
         crate::shared::pack::install,

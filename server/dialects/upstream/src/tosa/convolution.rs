@@ -2,10 +2,11 @@
 
 use ir::{Dim, Shape};
 use reader::Behaviour;
-use rules::{Cx, Op, Value};
+use rules::{Cx, Op, Refit, Value};
 
 use super::elements::{self, ELEMENT, stored};
 use super::releases::{is_current, is_newest};
+use super::window_fixes::refit_padding;
 use super::windows::{self, Slid, Windows};
 use super::{NHWC, declared_size, ranks};
 use crate::shared::window::Window;
@@ -28,6 +29,28 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["depthwise_conv2d"], depthwise);
     dialect.rule(&["transpose_conv2d"], transposed);
     dialect.rule(&["fully_connected"], fully_connected);
+    dialect.refit(&["conv2d", "conv3d"], |op, refit| {
+        let weight = op.operands.get(1)?;
+        refit_padding(op, refit, |index| weight.dim(index + 1))
+    });
+    dialect.refit(&["depthwise_conv2d"], |op, refit| {
+        let weight = op.operands.get(1)?;
+        refit_padding(op, refit, |index| weight.dim(index))
+    });
+    dialect.refit(&["transpose_conv2d"], refit_stated_shape);
+}
+
+/// Only LLVM 19 states the result's sizes in `out_shape`.
+fn refit_stated_shape(op: &Op<'_>, refit: &mut Refit<'_>) -> Option<()> {
+    let mut stated = op.ints("out_shape")?;
+    let steps = [vec![1], op.ints("stride")?].concat();
+    for (axis, old, new) in refit.resized_axes(op.operands.first()?) {
+        if let Some((size, step)) = stated.get_mut(axis).filter(|size| **size >= 0).zip(steps.get(axis)) {
+            *size = ((Dim::from(new) - old) * *step + *size).value()?;
+        }
+    }
+    refit.set_attribute(op, "out_shape", stated);
+    Some(())
 }
 
 /// The weight is output channels, kernel, input channels.

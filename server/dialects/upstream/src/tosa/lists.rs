@@ -2,7 +2,7 @@
 
 use ir::{Dim, Shape};
 use itertools::Itertools;
-use rules::{Constraint, Cx, Fix, Op, Safety, Span, Value, counted};
+use rules::{Constraint, Cx, Fix, Op, Refit, Safety, Span, Value, counted};
 
 use super::shapes;
 
@@ -55,6 +55,18 @@ impl<'a> List<'a> {
         }
         let entries = counted(self.values.len(), "entry");
         self.fail(cx, constraint, format!("`{}` has {entries}, but the input has rank {rank}", self.name))
+    }
+
+    pub fn numbers(&self) -> Option<Vec<i64>> {
+        self.values.iter().map(Dim::value).collect()
+    }
+
+    /// Gives the list other values, in a carry.
+    pub fn refit(&self, op: &Op<'_>, refit: &mut Refit<'_>, values: Vec<i64>) {
+        match self.operand {
+            Some(operand) => drop(refit.set_contents(op, operand, values)),
+            None => refit.set_attribute(op, self.name, values),
+        }
     }
 
     /// The fix that gives the list other values. They are computed only where a fix is wanted.

@@ -27,6 +27,7 @@ mod resize;
 mod shapes;
 mod slice;
 mod syntax;
+mod window_fixes;
 mod windows;
 mod writing;
 

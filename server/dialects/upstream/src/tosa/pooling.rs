@@ -4,7 +4,9 @@ use reader::Behaviour;
 use rules::{Cx, Op, Value};
 
 use super::elements::{self, ELEMENT, stored};
+use super::lists::List;
 use super::releases::is_current;
+use super::window_fixes::refit_padding;
 use super::windows::{self, Windows};
 use super::{NHWC, ranks};
 use crate::shared::window::Window;
@@ -18,6 +20,10 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.rule(&["avg_pool2d", "avg_pool2d_adaptive"], average);
     dialect.rule(&["max_pool2d", "max_pool2d_adaptive"], maximum);
+    dialect.refit(&["avg_pool2d", "avg_pool2d_adaptive", "max_pool2d", "max_pool2d_adaptive"], |op, refit| {
+        let kernel = List::named(op, "kernel")?;
+        refit_padding(op, refit, |index| kernel.values.get(index).cloned().unwrap_or_default())
+    });
 }
 
 fn maximum(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

@@ -7,7 +7,7 @@ use rules::{Cx, Op, Value};
 use super::lists::List;
 use super::releases::is_current;
 use super::{elements, has_ranked_result, ranks};
-use crate::shared::reshape;
+use crate::shared::{refit, reshape};
 
 rules::constraints! {
     /// The new shape holds as many elements as the input. One size may be -1, and takes those that are left.
@@ -19,6 +19,12 @@ rules::constraints! {
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.rule(&["reshape"], reshape);
+    dialect.refit(&["reshape"], |op, refit| {
+        let target = List::of(op, 1, "new_shape")?;
+        let sizes = refit::reshape_to(op, refit, &target.numbers()?)?;
+        target.refit(op, refit, sizes);
+        Some(())
+    });
 }
 
 fn reshape(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

@@ -7,8 +7,8 @@ use rules::{Cx, Op, Value};
 use super::elements;
 use super::lists::List;
 use super::releases::is_current;
-use crate::shared::reverse;
 use crate::shared::slice::require_within;
+use crate::shared::{refit, reverse};
 
 rules::constraints! {
     /// `start` and `size` have an entry for each axis of the input.
@@ -22,6 +22,12 @@ rules::constraints! {
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.rule(&["slice"], slice);
+    dialect.refit(&["slice"], |op, refit| {
+        let (starts, sizes) = (List::of(op, 1, "start")?, List::of(op, 2, "size")?);
+        let kept_whole = refit::whole_axes(refit, op.operands.first()?, &starts.numbers()?, &sizes.numbers()?);
+        sizes.refit(op, refit, kept_whole);
+        Some(())
+    });
 }
 
 fn slice(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

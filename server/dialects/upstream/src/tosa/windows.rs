@@ -4,9 +4,8 @@ use ir::{Dim, Shape};
 use rules::{Cx, Fix, Op, Span};
 use smallvec::SmallVec;
 
-use super::lists::List;
 use super::releases::is_current;
-use super::{declared_size, has_ranked_result};
+use super::{declared_size, has_ranked_result, window_fixes};
 use crate::shared::window::Window;
 
 rules::constraints! {
@@ -21,7 +20,7 @@ rules::constraints! {
 /// One for each spatial axis.
 pub(super) type Windows = SmallVec<[Window; 3]>;
 
-/// The spatial sizes of a result, and the fix that pads the input to give the declared ones.
+/// The spatial sizes of a result, and the fix of the stride or the padding that gives the declared ones.
 pub(super) type Slid = (Shape, Option<Fix>);
 
 /// Where a list is given, as an attribute or as an operand.
@@ -51,35 +50,15 @@ pub(super) fn slide(
     windows: &[Window],
     admits: impl Fn(&[i64]) -> bool,
 ) -> Option<Slid> {
-    let amounts = || {
-        let pairs = (1..).zip(windows).map(|(axis, window)| padding_for_result(op, axis, window));
-        Some(pairs.collect::<Option<Vec<_>>>()?.concat()).filter(|amounts| admits(amounts))
-    };
-    let fix = ir::is_explaining().then(|| List::named(op, "pad")?.change(op, "the padding", amounts)).flatten();
+    let fixes = if ir::is_explaining() { window_fixes::fixes(op, windows, admits) } else { Vec::new() };
     let sizes = (1..).zip(windows).map(|(axis, window)| slide_along(op, cx, axis, names, window));
     match sizes.collect() {
-        Some(sizes) => Some((sizes, fix)),
+        Some(sizes) => Some((sizes, fixes.into_iter().find(|fix| fix.retypes.is_empty()))),
         None => {
-            cx.offer(fix);
+            fixes.into_iter().for_each(|fix| cx.offer(Some(fix)));
             None
         }
     }
-}
-
-/// Converters pad evenly, with an odd amount after the axis. Unless one side already differs from that, so does this.
-fn padding_for_result(op: &Op<'_>, axis: usize, window: &Window) -> Option<[i64; 2]> {
-    let (before, after) = (window.padding.0.value()?, window.padding.1.value()?);
-    let travel = window.travel(&op.operands.first()?.dim(axis));
-    let missing = match declared_size(op, axis) {
-        Some(declared) => (Dim::from(declared) - 1) * window.stride - travel,
-        None => (-travel).modulo(window.stride),
-    };
-    let Some(total) = (missing + before + after).value().filter(|total| !(Dim::from(before) + after).is(*total)) else {
-        return Some([before, after]);
-    };
-    let is_even = before == after || before == total / 2 || after == total - total / 2;
-    let before = if is_even { total / 2 } else { before.min(total) };
-    (total >= 0).then(|| [before, total - before])
 }
 
 fn slide_along(op: &Op<'_>, cx: &mut Cx<'_>, axis: usize, names: &[&str], window: &Window) -> Option<Dim> {

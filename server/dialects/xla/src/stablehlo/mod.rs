@@ -29,6 +29,7 @@ mod rearrange;
 pub mod records;
 mod reduce;
 mod reducer;
+mod refit;
 mod reshape;
 pub mod results;
 mod slices;
@@ -72,6 +73,7 @@ fn install(dialect: &mut Behaviour) {
         bounds::install,
         records::install,
         reduce::install,
+        refit::install,
         reshape::install,
         slices::install,
         sort_map::install,

@@ -1,7 +1,7 @@
 //! Ops that read or write a block of a tensor.
 
 use ir::{Dim, Shape};
-use itertools::{Itertools, izip};
+use itertools::izip;
 use reader::Behaviour;
 use rules::{Constraint, Cx, Fix, Op, Safety, Span, Value, counted};
 
@@ -100,13 +100,9 @@ fn slice(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         shape.push(slice::length(&start, &limit, strides[axis]));
     }
     let fix = limits_for_result(op, &room, &shape, ranges).and_then(|limits| {
-        let range = |(start, limit, stride): (&i64, &i64, &i64)| match stride {
-            1 => format!("{start}:{limit}"),
-            _ => format!("{start}:{limit}:{stride}"),
-        };
         let edit = match op.is_generic {
             true => lists[1].rewritten(op, &limits)?,
-            false => (lists[1].at, format!("[{}]", izip!(starts, &limits, strides).map(range).join(", "))),
+            false => (lists[1].at, super::refit::ranges(starts, &limits, strides)),
         };
         Some(Fix::edit(Safety::Suggestion, format!("Change the limits to {limits:?}"), vec![edit]))
     });
