@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ir::Attr;
-use rules::{Constraint, Cx, Op, Safety, Span, SymbolInfo, SymbolLookup, Value, counted};
+use rules::{Constraint, Cx, Op, Span, SymbolInfo, SymbolLookup, Value, counted};
 
 /// The symbol that an attribute names, which one of these ops must define.
 pub fn named_by(
@@ -42,8 +42,8 @@ pub fn call(op: &Op<'_>, cx: &mut Cx<'_>, constraint: Constraint, function: &str
     let ((inputs, results), name) = (callee.signature.as_ref()?, op.attr("callee")?);
     let signature = format!("the signature of {name}");
     if cx.require_passes(constraint, &op.operands, op.span, inputs, &signature).is_none() {
-        // The ops of the callee seldom take another type, so a change to its signature is only suggested.
-        cx.last_finding()?.fixes.iter_mut().for_each(|fix| fix.safety = Safety::Suggestion);
+        // The ops of the callee seldom take another type, so no change to its signature is offered.
+        cx.last_finding()?.fixes.clear();
         return None;
     }
     cx.require(constraint, op.results.len() == results.len(), op.span, || {

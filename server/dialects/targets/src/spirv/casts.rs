@@ -6,7 +6,7 @@ use rules::{Cx, Op, Value};
 use super::types::{COOPERATIVE_MATRIX, POINTER, component, is_unread, is_vector, pointee, storage_class, total_bits};
 
 rules::constraints! {
-    /// A conversion keeps the kind of container, and one within a kind of number changes the width.
+    /// A conversion keeps the kind of container, and one within a kind of number changes the width, or for floats the format.
     CONVERSION = "spirv/conversion", Error;
     /// A bitcast gives another type of as many bits, and a pointer only for a pointer.
     BITCAST = "spirv.Bitcast/types", Error;
@@ -44,8 +44,10 @@ fn same_container<'o>(op: &'o Op<'_>, cx: &mut Cx<'_>) -> Option<[&'o Value; 2]>
 
 fn resize(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let [operand, result] = same_container(op, cx)?;
-    let bits = component(&operand.ty).bit_width()?;
-    cx.require(CONVERSION, component(&result.ty).bit_width()? != bits, result.at(), || {
+    let (from, to) = (component(&operand.ty), component(&result.ty));
+    // The next release also converts between two floats of one width.
+    let bits = from.bit_width().filter(|_| !(from.is_float() && from.differs(to)))?;
+    cx.require(CONVERSION, to.bit_width()? != bits, result.at(), || {
         format!("{} changes the width, but both sides have {bits} bits", op.name)
     })
 }
