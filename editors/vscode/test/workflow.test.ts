@@ -115,7 +115,7 @@ describe("working in VS Code", () => {
     await code.open("passes.mlir");
     await code.goTo(LOG, "tosa.log");
     await code.run("mlir-analyzer: Follow op to the dump before");
-    await code.cursorAt(LOG, "tosa.exp");
+    await code.statusItem(/Ln 4, Col 16 \(8 selected/).waitFor();
   });
 
   code.step("extracts an op with a code action", async () => {
