@@ -5,6 +5,7 @@ mod expectations;
 mod format;
 mod hover;
 mod lit;
+mod members;
 mod names;
 mod structure;
 mod typing;

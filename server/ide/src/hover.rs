@@ -7,7 +7,7 @@ use reader::AliasValue;
 use rules::{Op, Span, Value, counted};
 
 use crate::inference::{Known, MOST_VALUES_SHOWN};
-use crate::markdown::{code, inert, mlir_block, plain, shortened};
+use crate::markdown::{code, inert, mlir_block, plain, prose, shortened};
 use crate::{File, upstream};
 use analysis::Stmt;
 use analysis::{Name, NameKind};
@@ -41,7 +41,7 @@ impl File {
         let inspection = self.analysis.inspect(span.window);
         let is_here = |value: &&Value| value.span.at_start() == span.at_start() && !value.name.is_empty();
         if let Some(argument) = inspection.arguments.iter().find(is_here) {
-            return Some((span, describe(&[argument.into()])));
+            return Some((span, self.describe(&[argument.into()])));
         }
         let Some(operand) = inspection.ops.iter().flat_map(|op| &op.operands).find(is_here) else {
             return Some((span, self.describe_results(span, |_| true)?));
@@ -51,7 +51,7 @@ impl File {
             operand.definition.as_ref().map(|own| own.span).or_else(|| self.analysis.definition_of(name, span));
         let is_meant = |result: &Value| result.number.unwrap_or(0) == operand.number.unwrap_or(0);
         let at_definition = definition.and_then(|definition| self.describe_results(definition, is_meant));
-        Some((operand.span, at_definition.unwrap_or_else(|| describe(&[operand.into()]))))
+        Some((operand.span, at_definition.unwrap_or_else(|| self.describe(&[operand.into()]))))
     }
 
     /// Those that are named at `name`.
@@ -61,7 +61,7 @@ impl File {
         )?;
         let shown =
             Known::results(&op).filter(|result| result.value.span == name && is_meant(result.value)).collect_vec();
-        (!shown.is_empty()).then(|| [describe(&shown), vec![operands(&op)]].concat())
+        (!shown.is_empty()).then(|| [self.describe(&shown), vec![operands(&op)]].concat())
     }
 
     /// On the name of an op, or of one of its attributes.
@@ -72,7 +72,7 @@ impl File {
             return Some((written.name_span, vec![attribute_docs(op.def()?.attribute(&written.name)?)]));
         }
         let docs = op.def().map_or_else(Vec::new, op_docs);
-        Some((op.span, [describe(&Known::results(&op).collect_vec()), vec![operands(&op)], docs].concat()))
+        Some((op.span, [self.describe(&Known::results(&op).collect_vec()), vec![operands(&op)], docs].concat()))
     }
 
     fn on_alias(&self, span: Span) -> Option<Vec<String>> {
@@ -84,6 +84,8 @@ impl File {
             let expanded = Some(ty).filter(|ty| written.contains(['!', '#']) && !ty.is_unknown()).map(Type::to_string);
             parts.extend(expanded.filter(|text| text != written).map(|text| format!("That is {}", code(text))));
             parts.extend(size(ty));
+        } else if let AliasValue::Attr(attr) = &alias.value {
+            parts.extend(self.explained(attr, &Type::UNKNOWN));
         }
         Some(parts)
     }
@@ -122,22 +124,38 @@ pub(crate) fn attribute_docs(attribute: &AttrDef) -> String {
     format!("{}: {demand}; {presence}", code(&attribute.name))
 }
 
-fn describe(values: &[Known<'_>]) -> Vec<String> {
-    let headline = |known: &Known<'_>| match known.ty() {
-        ty if ty.is_unknown() || known.value.is_type_guessed => known.value.to_string(),
-        ty if known.value.name.is_empty() => ty.to_string(),
-        ty => format!("{}: {ty}", known.value),
-    };
-    let shown = &values[..values.len().min(MOST_LINES_SHOWN)];
-    let mut parts = Vec::from_iter((!shown.is_empty()).then(|| mlir_block(shown.iter().map(headline))));
-    match shown {
-        [only] => parts.extend(details(only)),
-        several => parts.extend(several.iter().filter_map(|own| {
-            let details = details(own).reduce(|earlier, next| format!("{earlier}\n\n{next}"))?;
-            Some(format!("**{}**\n\n{details}", code(own.value)))
-        })),
+impl File {
+    fn describe(&self, values: &[Known<'_>]) -> Vec<String> {
+        let headline = |known: &Known<'_>| match known.ty() {
+            ty if ty.is_unknown() || known.value.is_type_guessed => known.value.to_string(),
+            ty if known.value.name.is_empty() => ty.to_string(),
+            ty => format!("{}: {ty}", known.value),
+        };
+        let shown = &values[..values.len().min(MOST_LINES_SHOWN)];
+        let mut parts = Vec::from_iter((!shown.is_empty()).then(|| mlir_block(shown.iter().map(headline))));
+        match shown {
+            [only] => parts.extend(details(only).chain(self.in_words(only))),
+            several => parts.extend(several.iter().filter_map(|own| {
+                let details =
+                    details(own).chain(self.in_words(own)).reduce(|earlier, next| format!("{earlier}\n\n{next}"))?;
+                Some(format!("**{}**\n\n{details}", code(own.value)))
+            })),
+        }
+        parts
     }
-    parts
+
+    /// What dialects say of a value's encoding, and of the note on it.
+    fn in_words(&self, known: &Known<'_>) -> Vec<String> {
+        let ty = known.ty();
+        let attrs = ty.shaped().and_then(|shaped| shaped.encoding.as_ref()).into_iter().chain(known.value.note());
+        attrs.filter_map(|attr| self.explained(attr, &ty)).collect()
+    }
+
+    fn explained(&self, attr: &Attr, ty: &Type) -> Option<String> {
+        let lines = self.analysis.registry().dialect(rules::dialect_of_attr(attr)?)?.explain?(attr, ty);
+        (!lines.is_empty())
+            .then(|| lines.iter().take(MOST_LINES_SHOWN).map(|line| format!("- {}", prose(line))).join("\n"))
+    }
 }
 
 fn details(known: &Known<'_>) -> impl Iterator<Item = String> {

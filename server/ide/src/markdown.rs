@@ -30,6 +30,17 @@ pub(crate) fn plain(text: &str) -> String {
     shortened(text.trim(), LONGEST).chars().flat_map(escaped).flatten().collect()
 }
 
+/// Prose in which backticks enclose code. Nothing else in it has a meaning.
+pub(crate) fn prose(text: &str) -> String {
+    let escaped =
+        |c: char| ["\\[]<>*_!&#~|".contains(c).then_some('\\'), Some(if c.is_whitespace() { ' ' } else { c })];
+    let part = |(index, part): (usize, &str)| match index % 2 {
+        0 => shortened(part, LONGEST).chars().flat_map(escaped).flatten().collect(),
+        _ => code(part),
+    };
+    text.split('`').enumerate().map(part).collect()
+}
+
 /// Markdown from a dialect file, which a workspace supplies. Outside code it gets no images, which an editor would
 /// fetch, and no HTML.
 pub(crate) fn inert(markdown: &str) -> String {

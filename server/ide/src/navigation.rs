@@ -1,5 +1,7 @@
 //! Definition, references and highlights.
 
+pub(crate) mod members;
+
 use std::ops::Range;
 
 use crate::File;
@@ -29,6 +31,10 @@ impl File {
         if let Some((name, span)) = self.analysis.name_at(at) {
             return self.analysis.definition_of(name, span).map(|span| Definition::InFile(self.analysis.range(span)));
         }
+        if let Some(mentions) = self.member_mentions(at) {
+            let defining = mentions.into_iter().find(|own| own.is_definition)?;
+            return Some(Definition::InFile(self.analysis.range(defining.span)));
+        }
         let head = self.analysis.statement_at(at).filter(|head| head.is_head() && head.op_name().span.contains(at))?;
         self.analysis.def_of(head)?.docs.source.clone().map(Definition::TableGen)
     }
@@ -50,10 +56,12 @@ impl File {
                 .map(|own| Reference { range: self.analysis.range(own.span), is_definition: own.is_definition })
                 .collect();
         }
-        let named = self.analysis.name_at(self.analysis.document().locate(offset));
+        let at = self.analysis.document().locate(offset);
+        let named = self.analysis.name_at(at);
+        let members = named.is_none().then(|| self.member_mentions(at)).flatten().unwrap_or_default();
         let mentions = named.into_iter().flat_map(|(name, span)| self.analysis.mentions(name, span, reach));
-        mentions
-            .map(|own| Reference { range: self.analysis.range(own.span), is_definition: own.is_definition })
-            .collect()
+        let places = mentions.map(|own| (own.span, own.is_definition));
+        let places = places.chain(members.into_iter().map(|own| (own.span, own.is_definition)));
+        places.map(|(span, is_definition)| Reference { range: self.analysis.range(span), is_definition }).collect()
     }
 }

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rules::Span;
 use syntax::{is_name_byte, is_word_byte};
 
+use crate::navigation::members::Owner;
 use crate::{File, TextEdit};
 use analysis::{Name, NameKind};
 
@@ -13,7 +14,9 @@ impl File {
         if let Some(variable) = self.variable_at(self.analysis.document().locate(offset)) {
             return Some(self.analysis.range(variable.span));
         }
-        self.analysis.name_at(self.analysis.document().locate(offset)).map(|(_, span)| self.analysis.range(span))
+        let at = self.analysis.document().locate(offset);
+        let named = self.analysis.name_at(at).map(|(_, span)| span);
+        named.or_else(|| Some(unquoted(self.member_at(at)?.0.span))).map(|span| self.analysis.range(span))
     }
 
     /// The new name may leave out its sigil. The error says why the name is refused.
@@ -21,6 +24,9 @@ impl File {
         let document = self.analysis.document();
         if let Some(variable) = self.variable_at(document.locate(offset)) {
             return self.rename_variable(variable, new_name);
+        }
+        if let Some((token, owner)) = self.member_at(document.locate(offset)) {
+            return self.rename_member(token.text.trim_matches('"'), owner, new_name);
         }
         let (old, span) = self
             .analysis
@@ -44,6 +50,26 @@ impl File {
             .map(|span| TextEdit { range: self.analysis.range(span), text: spelt(new)[1..].to_owned() });
         Ok(spans.into_iter().map(edit).chain(in_checks).sorted_by_key(|edit| edit.range.start).collect())
     }
+
+    fn rename_member(&self, old: &str, owner: Owner<'_>, new_name: &str) -> Result<Vec<TextEdit>, String> {
+        let new = new_name.trim().trim_matches('"');
+        if new.is_empty() || new.contains(|c: char| c.is_control() || "\"\\".contains(c)) {
+            return Err(format!(
+                "`{}` is no valid name: it must be one line, without `\"` and `\\`",
+                new_name.escape_debug()
+            ));
+        }
+        let members = self.members_of(owner);
+        if new != old && members.iter().any(|own| own.is_definition && own.name == new) {
+            return Err(format!("\"{new}\" is already taken in this symbol"));
+        }
+        let edit = |span| TextEdit { range: self.analysis.range(unquoted(span)), text: new.to_owned() };
+        Ok(members.iter().filter(|own| own.name == old).map(|own| edit(own.span)).collect())
+    }
+}
+
+fn unquoted(string: Span) -> Span {
+    Span { start: string.start + 1, end: string.end - 1, ..string }
 }
 
 fn is_bare_symbol(text: &str) -> bool {

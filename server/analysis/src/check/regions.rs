@@ -94,8 +94,10 @@ impl<'a> Checker<'a, '_> {
             true => keeps_names && !self.frames.iter().any(|frame| frame.parent.is_opaque) && self.has_module_values(),
             false => !is_opaque && self.frame().parent.may_shadow,
         };
+        let of_dialects = op.attrs.iter().filter(|attr| attr.name.contains('.') && attr.value.as_int().is_some());
         let parent = Parent {
             name: op.name.into(),
+            attrs: of_dialects.map(|attr| (attr.name.clone(), attr.value.clone())).collect(),
             may_shadow,
             note: hook.and_then(|(hook, index)| hook(op, index, &mut args)),
             is_opaque,

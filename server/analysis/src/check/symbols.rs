@@ -111,6 +111,10 @@ impl Surroundings for Checker<'_, '_> {
         self.frames.get(level).map(|frame| &*frame.parent)
     }
 
+    fn ancestor(&self, steps: usize) -> Option<&Parent> {
+        self.frames.iter().rev().nth(steps).map(|frame| &*frame.parent)
+    }
+
     fn dialect(&self, name: &str) -> Option<&DialectEntry> {
         Some(self.world.registry.dialect(name)?)
     }

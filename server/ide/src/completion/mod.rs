@@ -20,7 +20,7 @@ impl File {
         let Some(caret) = self.caret(offset) else { return Completions::default() };
         let mut found = match caret.typed().chars().next() {
             _ if self.expects_op(&caret) => self.op_completions(&caret),
-            _ if caret.is_in_string() => self.offer(&caret, self.case_completions(&caret)),
+            _ if caret.is_in_string() => self.offer(&caret, self.string_completions(&caret)),
             Some('%') => self.offer(&caret, self.value_completions(&caret)),
             Some('^') => self.offer(&caret, self.block_completions(&caret)),
             Some('@') => self.offer(&caret, self.symbol_completions(&caret)),
@@ -39,6 +39,11 @@ impl File {
         let mut found = self.completions(offset);
         found.items.retain(|item| matches!(item.kind, CompletionKind::Type | CompletionKind::EnumCase));
         Completions { is_incomplete: false, ..found }
+    }
+
+    fn string_completions(&self, caret: &Caret<'_>) -> Vec<Completion> {
+        let Some((names, owner)) = self.members_to_type(caret) else { return self.case_completions(caret) };
+        names.into_iter().map(|name| Completion::new(CompletionKind::EnumCase, name, &format!("@{owner}"))).collect()
     }
 
     /// The items that fit the word being typed, in its place. A word that is whole comes first, so that taking the first

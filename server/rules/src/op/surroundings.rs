@@ -12,6 +12,8 @@ use crate::{DialectEntry, Op, Value};
 pub trait Surroundings {
     fn parent(&self) -> &Parent;
     fn parent_at(&self, depth: u16) -> Option<&Parent>;
+    /// The op so many regions further out than the parent, beyond the function too.
+    fn ancestor(&self, steps: usize) -> Option<&Parent>;
     fn dialect(&self, name: &str) -> Option<&DialectEntry>;
     /// As [`Type::differs`], with what dialect files say of their types.
     fn tells_apart(&self, a: &Type, b: &Type) -> bool;
@@ -27,6 +29,8 @@ pub struct Parent {
     pub name: SmolStr,
     /// What its `on_region` hook left for this region.
     pub note: Option<Attr>,
+    /// The integers that dialects have put on it, such as `ttg.num-warps`.
+    pub attrs: Vec<(SmolStr, Attr)>,
     /// Nothing is known of its dialect or of its syntax.
     pub is_opaque: bool,
     /// Its syntax is known and was not followed, so the names that it defines are in doubt.

@@ -43,6 +43,11 @@ impl<'a> Cx<'a> {
         self.outcome.if_used_again.push(Finding::new(constraint, operand.span, message));
     }
 
+    /// All ops around this one, from the nearest outwards.
+    pub fn ancestors(&self) -> impl Iterator<Item = &Parent> {
+        (0..).map_while(|steps| self.surroundings.ancestor(steps))
+    }
+
     /// Looks for `@name` in the nearest symbol table.
     pub fn symbol(&mut self, name: &str) -> SymbolLookup {
         self.surroundings.symbol(name)

@@ -108,7 +108,9 @@ fn require_start(op: &Op<'_>, cx: &mut Cx<'_>, start: Start<'_>, index: usize, t
 fn applied(op: &Op<'_>, cx: &mut Cx<'_>, name: &str, inputs: &[Value], start: Start<'_>) -> Option<Type> {
     const COMMUTATIVE: [&str; 7] = ["add", "multiply", "maximum", "minimum", "and", "or", "xor"];
     let (constraint, at) = (SIGNATURE.of(op), op.attr_span("applies"));
-    let Some(short) = name.strip_prefix("stablehlo.").filter(|short| COMMUTATIVE.contains(short)) else {
+    let is_own = |dialect: &str| dialect == "stablehlo" || op.dialect.is_some_and(|own| own.name == dialect);
+    let short = name.split_once('.').filter(|(dialect, _)| is_own(dialect)).map(|(_, short)| short);
+    let Some(short) = short.filter(|short| COMMUTATIVE.contains(short)) else {
         return cx.fail(
             constraint,
             at,
