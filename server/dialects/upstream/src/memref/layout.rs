@@ -11,13 +11,14 @@ pub struct Strided {
 }
 
 impl Strided {
-    /// `None` where the layout has no strides, or the memref is empty and so has no strides of note.
+    /// `None` where the layout has no strides.
     pub fn of(ty: &Type) -> Option<Strided> {
-        let sizes = ty.sizes().filter(|sizes| !sizes.contains(&Some(0)))?;
+        let sizes = ty.sizes()?;
         match &ty.shaped()?.encoding {
             None => {
-                let inner =
-                    |axis: usize| sizes[axis + 1..].iter().map(|size| Dim::from(*size)).product::<Dim>().value();
+                // The compiler takes a size of 0 for one that it does not know.
+                let size = |size: &Size| Dim::from(size.filter(|size| *size > 0));
+                let inner = |axis: usize| sizes[axis + 1..].iter().map(size).product::<Dim>().value();
                 Some(Strided { strides: (0..sizes.len()).map(inner).collect(), offset: Some(0) })
             }
             Some(Attr::Strided { strides, offset }) if strides.len() == sizes.len() => {
@@ -71,6 +72,16 @@ impl Strided {
     pub fn to_type(&self, sizes: Sizes, like: &Shaped) -> Type {
         let layout = Attr::Strided { strides: self.strides.iter().copied().collect(), offset: self.offset };
         Shaped { sizes: Some(sizes), encoding: Some(layout), ..like.clone() }.into()
+    }
+}
+
+/// Whether the compiler takes the layout for the identity, as it does `strided<[1]>`. `None` for that of a dialect.
+pub(super) fn is_identity(ty: &Type) -> Option<bool> {
+    match &ty.shaped()?.encoding {
+        None => Some(true),
+        Some(Attr::Strided { strides, offset }) => Some(**strides == [Some(1)] && *offset == Some(0)),
+        Some(Attr::AffineMap(map)) => Some(map.is_identity()),
+        Some(_) => None,
     }
 }
 

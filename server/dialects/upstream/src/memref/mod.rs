@@ -7,8 +7,11 @@ use reader::{Behaviour, DialectSpec};
 
 use crate::shared::index_list;
 
-pub const DIALECT: DialectSpec =
-    DialectSpec { name: "memref", tables: &[include_str!("table.json"), include_str!("table.llvm19.json")], install };
+pub const DIALECT: DialectSpec = DialectSpec {
+    name: "memref",
+    tables: &[include_str!("table.json"), include_str!("table.llvm19.json"), include_str!("table.llvm24.json")],
+    install,
+};
 
 fn install(dialect: &mut Behaviour) {
     dialect.directive("DynamicIndexList", index_list::directive);

@@ -6,7 +6,7 @@ use reader::Behaviour;
 use rules::{Constraint, Cx, Op, Value, counted};
 
 use super::access::SIZES;
-use super::layout::Strided;
+use super::layout::{Strided, is_identity};
 use crate::shared::index_list::IndexList;
 use crate::shared::reassociation::{self, collapsed_shape, collapsed_sizes};
 use crate::shared::subview::{Subview, closest_kept_axes, kept_axes};
@@ -51,7 +51,7 @@ fn require_same_space(op: &Op<'_>, cx: &mut Cx<'_>, source: &Value, result: &Val
 fn plain_memory<'o>(op: &'o Op<'_>, cx: &mut Cx<'_>) -> Option<(&'o Value, &'o Value)> {
     let (source, result) = (op.operands.first()?, op.result()?);
     for value in [source, result] {
-        let has_layout = matches!(value.ty.shaped()?.encoding, Some(Attr::Strided { .. } | Attr::AffineMap(_)));
+        let has_layout = is_identity(&value.ty) == Some(false);
         cx.require(PLAIN, !has_layout, value.at(), || format!("{} takes no layout, but {value} has one", op.name))?;
     }
     Some((source, result))
@@ -207,7 +207,7 @@ fn require_reshaped(
 ) -> Option<()> {
     let (source, result) = (&op.operands.first()?.ty, &op.result()?.ty);
     let right_type = match Strided::of(source) {
-        _ if source.shaped()?.encoding.is_none() => source.with_sizes(Some(sizes)),
+        _ if is_identity(source)? => Shaped { sizes: Some(sizes), encoding: None, ..source.shaped()?.clone() }.into(),
         Some(layout) => relayout(layout).to_type(sizes, source.shaped()?),
         None => result.with_sizes(Some(sizes)).with_element(source.element().clone()),
     };

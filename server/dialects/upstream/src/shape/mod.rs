@@ -25,6 +25,8 @@ fn install(dialect: &mut Behaviour) {
     dialect.syntax(&["const_shape"], syntax::const_shape);
     dialect.syntax(&["assuming"], syntax::assuming);
     dialect.syntax(&["reduce"], syntax::reduce);
+    dialect.syntax(&["func"], crate::func::syntax::function);
+    dialect.syntax(&["function_library"], syntax::function_library);
     dialect.rule(&["assuming"], |op, cx| {
         flow::branches(op, cx, YIELD, "shape.assuming_yield", |_, _| rules::RunCondition::Open)
     });

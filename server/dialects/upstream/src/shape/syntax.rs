@@ -41,3 +41,15 @@ pub(super) fn reduce(r: &mut Reader<'_>) -> Read<()> {
     r.region(Vec::new())?;
     r.attr_dict()
 }
+
+/// `@name attributes {...} { functions } mapping {...}`
+pub(super) fn function_library(r: &mut Reader<'_>) -> Read<()> {
+    let (start, name) = (r.here(), r.symbol_name()?);
+    r.set_attr("sym_name", Attr::String(name.into()), start);
+    r.attr_dict_with_keyword()?;
+    r.region(Vec::new())?;
+    r.expect("mapping")?;
+    let (start, mapping) = (r.here(), r.attr()?);
+    r.set_attr("mapping", mapping, start);
+    Ok(())
+}

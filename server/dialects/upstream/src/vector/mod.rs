@@ -1,3 +1,4 @@
+mod masking;
 mod memory;
 mod parts;
 mod products;
@@ -5,12 +6,16 @@ mod reshapes;
 mod syntax;
 
 use ir::{Container, Shaped, Type};
+use ods::{Measure, Predicate, TypeClass};
 use reader::{Behaviour, DialectSpec};
 
 use crate::shared::index_list;
 
-pub const DIALECT: DialectSpec =
-    DialectSpec { name: "vector", tables: &[include_str!("table.json"), include_str!("table.llvm19.json")], install };
+pub const DIALECT: DialectSpec = DialectSpec {
+    name: "vector",
+    tables: &[include_str!("table.json"), include_str!("table.llvm19.json"), include_str!("table.llvm24.json")],
+    install,
+};
 
 fn install(dialect: &mut Behaviour) {
     dialect.directive("DynamicIndexList", index_list::directive);
@@ -19,9 +24,21 @@ fn install(dialect: &mut Behaviour) {
     dialect.syntax(&["outerproduct"], syntax::outerproduct);
     dialect.syntax(&["transfer_read"], syntax::transfer_read);
     dialect.syntax(&["transfer_write"], syntax::transfer_write);
-    for install in [memory::install, parts::install, products::install, reshapes::install] {
+    dialect.syntax(&["warp_execute_on_lane_0"], syntax::warp_execute);
+    // From LLVM 23 on it counts in integers too.
+    dialect.amend(&["step"], |def| {
+        let counter = Predicate::Any(vec![Predicate::Type("index".into()), integer_of_a_byte_or_more()]);
+        let parts = [Predicate::Is(TypeClass::Vector), Predicate::Within(Measure::Rank, Some(1), Some(1))];
+        let vector = Predicate::All([&parts[..], &[Predicate::Element(counter.into())]].concat());
+        def.results.iter_mut().for_each(|result| result.predicate = vector.clone().into());
+    });
+    for install in [masking::install, memory::install, parts::install, products::install, reshapes::install] {
         install(dialect);
     }
+}
+
+fn integer_of_a_byte_or_more() -> Predicate {
+    Predicate::All(vec![Predicate::Is(TypeClass::Signless), Predicate::Within(Measure::Width, Some(8), None)])
 }
 
 /// One axis of a vector. A scalable one is that many times a factor of the machine.

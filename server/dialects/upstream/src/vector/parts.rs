@@ -29,6 +29,8 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["from_elements"], |op, cx| elements(op, cx, op.result()?, &op.operands));
     dialect.rule(&["to_elements"], to_elements);
     dialect.rule(&["create_mask"], create_mask);
+    dialect.rule(&["scalable.extract"], |op, cx| require_aligned(op, cx, op.result()?));
+    dialect.rule(&["scalable.insert"], |op, cx| require_aligned(op, cx, op.operands.first()?));
 }
 
 /// The type at the op's position in `whole`. Where `part` is a vector of one element, that may stand for a scalar.
@@ -154,6 +156,13 @@ fn to_elements(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     // Results need no names.
     (!op.results.is_empty()).then_some(())?;
     elements(op, cx, vector, &op.results)
+}
+
+fn require_aligned(op: &Op<'_>, cx: &mut Cx<'_>, part: &Value) -> Option<()> {
+    let (position, count) = (op.int("pos")?, part.ty.element_count()?);
+    cx.require(POSITION, position.checked_rem(count)? == 0, op.attr_span("pos"), || {
+        format!("the position must be a multiple of the part's {count} elements, but is {position}")
+    })
 }
 
 fn create_mask(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

@@ -53,8 +53,12 @@ fn other_axes(op: &Op<'_>, cx: &mut Cx<'_>, name: &str) -> Option<Vec<Axis>> {
 }
 
 fn multi_reduction(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let ty = vector_or_scalar(&other_axes(op, cx, "reduction_dims")?, op.operands.first()?.element());
-    cx.require_type(REDUCTION, op.operand("acc")?, &ty, "the axes that are not reduced give")
+    let (source, listed) = (op.operands.first()?, op.ints("reduction_dims")?);
+    // The verifier passes over an axis that does not exist or is listed twice.
+    let kept = axes_of(&source.ty)?.into_iter().zip(0..).filter(|(_, axis)| !listed.contains(axis));
+    let ty = vector_or_scalar(&kept.map(|(axis, _)| axis).collect_vec(), source.element());
+    cx.require_type(REDUCTION, op.operand("acc")?, &ty, "the axes that are not reduced give")?;
+    other_axes(op, cx, "reduction_dims").map(drop)
 }
 
 fn scan(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

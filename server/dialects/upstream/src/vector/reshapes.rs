@@ -1,6 +1,6 @@
 //! Ops that give the elements of a vector another shape.
 
-use ir::Dim;
+use ir::{Dim, Type};
 use itertools::Itertools;
 use reader::Behaviour;
 use rules::{Cx, Op};
@@ -64,15 +64,23 @@ fn shape_cast(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn bitcast(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (source, result) = (op.operands.first()?, op.result()?);
-    let (from, to) = (i64::from(source.element().bit_width()?), i64::from(result.element().bit_width()?));
-    let mut shape = source.ty.shape()?;
+    let widths = |index: u32| {
+        let width = |ty: &Type| if ty.is_index() { Some(index) } else { ty.bit_width() }.map(i64::from);
+        width(source.element()).zip(width(result.element()))
+    };
+    let (mut shape, (from, to)) = (source.ty.shape()?, widths(64)?);
+    // The data layout of a module may give an index 32 bits.
+    let (narrow, declared) = (widths(32)?, result.ty.shape()?);
+    let bits_in = |shape: &[Dim], width: i64| shape.last().map_or(Dim::from(1), Dim::clone) * Dim::from(width);
+    let may_fit = narrow != (from, to) && !bits_in(&shape, narrow.0).differs(bits_in(&declared, narrow.1));
+    let constraint = CAST.error_if(!may_fit);
     let bits = shape.last().map_or(Dim::from(1), |last| last.named("elements")) * Dim::from(from).named("bits");
     let is_whole = if shape.is_empty() { from == to } else { !bits.modulo(to).differs(0) };
-    cx.require(CAST, is_whole, result.at(), || {
+    cx.require(constraint, is_whole, result.at(), || {
         format!("the {bits} bits of the last axis do not make up {}", result.element())
     })?;
     *shape.last_mut()? = bits.floor_div(Dim::from(to).named("bits"));
-    cx.result_shape(CAST, 0, shape);
+    cx.result_shape(constraint, 0, shape);
     Some(())
 }
 

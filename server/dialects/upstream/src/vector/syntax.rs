@@ -3,7 +3,7 @@ use ods::Target;
 use reader::{Read, Reader, Stop};
 use rules::{Value, Written};
 
-use crate::shared::clauses::indexed;
+use crate::shared::clauses::{arrow_results, indexed};
 
 /// `: type, type`
 fn two_types(r: &mut Reader<'_>) -> Read<[Written; 2]> {
@@ -90,6 +90,24 @@ pub(super) fn mask(r: &mut Reader<'_>) -> Read<()> {
     Ok(())
 }
 
+/// `(%lane)[32] args(%values : types) -> (types) { body } {attributes}`, which LLVM 20 moves to `gpu`.
+pub(super) fn warp_execute(r: &mut Reader<'_>) -> Read<()> {
+    let lane = r.delimited("(", ")", Reader::operand)?;
+    r.add_operands("laneid", lane)?;
+    r.delimited("[", "]", Reader::int)?;
+    if r.eat("args") {
+        r.expect("(")?;
+        let values = r.operands()?;
+        r.expect(":")?;
+        let types = r.types()?;
+        r.add_operands("args", r.with_types(values, &types)?)?;
+        r.expect(")")?;
+    }
+    arrow_results(r)?;
+    r.region(Vec::new())?;
+    r.attr_dict()
+}
+
 /// `%base[...], %padding, %mask {attributes} : type, vector`
 pub(super) fn transfer_read(r: &mut Reader<'_>) -> Read<()> {
     let (base, indices) = indexed(r)?;
@@ -114,8 +132,12 @@ pub(super) fn transfer_write(r: &mut Reader<'_>) -> Read<()> {
     r.add_operands("indices", indices)?;
     r.add_operands("mask", mask)?;
     let [_, base_type] = types;
-    if base_type.ty.shaped().is_none() {
+    if base_type.ty.is_unknown() || base_type.ty.is_foreign() {
         return Err(Stop::Unknown);
+    }
+    if base_type.ty.shaped().is_none() {
+        let message = format!("expected a memref or a tensor to write into, not {}", base_type.ty);
+        return r.fault(base_type.span.unwrap_or_default(), message);
     }
     r.add_results(base_type.ty.is_tensor().then_some(base_type));
     Ok(())
