@@ -11,10 +11,13 @@ mod seeds;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
 use fastrand::Rng;
+use itertools::Itertools;
+use regex_lite::Regex;
 use tests::examples::{Example, examples};
 
 use cases::Outcome;
@@ -47,6 +50,19 @@ fn examples_in(path: &Path) -> Result<Vec<Example>> {
     Ok(found)
 }
 
+/// The dialect that an example is about: the one that its folder is named after, else the one with most of its ops.
+fn dialect_of(page: &Path, text: &str) -> String {
+    const SCAFFOLDING: [&str; 3] = ["builtin", "func", "arith"];
+    let folder = page.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    if ide::bundled_registry().dialect_names().any(|name| name == folder) {
+        return folder.into_owned();
+    }
+    static PREFIX: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(?m)(?:^\s*|= )"?([a-zA-Z]\w*)\.\w"#).unwrap());
+    let counts = PREFIX.captures_iter(text).map(|op| op[1].to_owned()).counts();
+    let most = counts.into_iter().max_by_key(|(name, count)| (!SCAFFOLDING.contains(&&**name), *count, name.clone()));
+    most.map_or_else(|| "builtin".to_owned(), |(name, _)| name)
+}
+
 fn main() -> Result<ExitCode> {
     let (options, compilers) = (Options::parse(), Compiler::installed());
     ensure!(!compilers.is_empty(), "no compiler is installed: see docs/testing.md");
@@ -54,10 +70,10 @@ fn main() -> Result<ExitCode> {
     let mut report = Report::default();
     for path in &options.paths {
         for example in examples_in(path)? {
-            let group = example.page.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
             let origin = format!("{}:{}", example.page.display(), example.line);
             // A comment that foresees an error would make a hint of it.
             for section in example.source().replace("expected-error", "").split("// -----\n") {
+                let group = dialect_of(&example.page, section);
                 // The mutants of an example do not depend on which others are run.
                 let mut dice = Rng::with_seed(rustc_hash::FxBuildHasher.hash_one((options.seed, section)));
                 match cases::judge(section, &compilers, &mut dice, options.mutants)? {

@@ -41,7 +41,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// `group` is the row of the table, and `origin` the place of the example.
+    /// `group` is the dialect, which has a row in the table, and `origin` the place of the example.
     pub fn add(&mut self, group: &str, origin: &str, judged: Judged) {
         *self.counts.entry(group.to_owned()).or_default().entry(judged.outcome).or_default() += 1;
         if judged.outcome >= Outcome::BothAccept {
@@ -74,7 +74,7 @@ impl Report {
             std::fs::write(folder.join(&name), format!("{text}// {reason}\n"))?;
             println!("{outcome:?} x{count} {name} from {origin}: {reason}");
         }
-        println!("\n| Examples | {} |", COLUMNS.iter().map(|(_, title)| title).join(" | "));
+        println!("\n| Dialect | {} |", COLUMNS.iter().map(|(_, title)| title).join(" | "));
         println!("|---|{}", "--:|".repeat(COLUMNS.len()));
         for (group, counts) in &self.counts {
             println!(
