@@ -90,6 +90,38 @@ fn a_replaced_table_keeps_the_rules_whose_operands_match() {
     );
 }
 
+/// A dialect file that has one op, written `name %x by 3 : type`.
+fn with_own_op(dialect: &str, op: &str) -> Folder {
+    let attributes = json!([{"name": "amount", "syntax": {"untyped": "i64"}}]);
+    let format = "$input `by` $amount attr-dict `:` type($input)";
+    let op = json!({"name": op, "operands": [{"name": "input"}], "attributes": attributes, "format": format});
+    let table = json!({"format": 1, "name": dialect, "ops": [op]}).to_string();
+    Folder::with(&[("mlir-analyzer.toml", "dialects = ['own.json']"), ("own.json", &table)])
+}
+
+#[test]
+fn a_file_that_was_imported_before_its_name_was_bundled_keeps_its_place() {
+    for dialect in ["shard", "pdl", "sparse_tensor", "ml_program", "smt", "irdl", "pdl_interp"] {
+        let folder = with_own_op(dialect, &format!("{dialect}.shift"));
+        assert_eq!(folder.faults(&function(&format!("{dialect}.shift %x by 3 : tensor<4x1xf32>"))), [""; 0]);
+        assert_eq!(folder.faults(&function(&format!("{dialect}.shift %x : tensor<4x1xf32>"))), ["2:syntax"]);
+    }
+    assert_eq!(with_own_op("shard", "shard.shift").faults("shard.grid @g(shape = [])\n"), ["1:unknown-op"]);
+}
+
+#[test]
+fn an_extension_of_transform_takes_the_place_only_of_its_own_ops() {
+    let script =
+        |op: &str| format!("transform.sequence failures(propagate) {{\n^bb0(%x: !transform.any_op):\n  {op}\n}}\n");
+    for name in ["transform.acme.tile", "transform.loop.unroll"] {
+        let folder = with_own_op("transform", name);
+        folder.write("a.mlir", script(&format!("{name} %x by 3 : !transform.any_op")));
+        folder.run("check --deny-unchecked --deny-warnings a.mlir").gives(0, &[]);
+        let unordered = "%0 = transform.structured.interchange %x iterator_interchange = [1] : (!transform.any_op) -> !transform.any_op";
+        assert_eq!(folder.faults(&script(unordered)), ["3:transform.structured/permutation"]);
+    }
+}
+
 #[test]
 fn a_damaged_or_newer_file_gets_a_message() {
     let cases = [

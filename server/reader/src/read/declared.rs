@@ -28,6 +28,7 @@ impl Reader<'_> {
             AttrSyntax::Body(_) => matches!(self.peek(), b'<' | b'#'),
             AttrSyntax::Unknown => return Err(Stop::Unknown),
             AttrSyntax::Unit => self.at("unit"),
+            _ if *attribute.predicate == Predicate::Attr(AttrClass::Symbol) && self.peek() == b'"' => false,
             AttrSyntax::Plain | AttrSyntax::Untyped(_) => {
                 let before = self.cursor;
                 let attr = self.attempt(|reader| reader.declared_attr(attribute));
