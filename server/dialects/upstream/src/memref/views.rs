@@ -104,8 +104,6 @@ fn require_layout(cx: &mut Cx<'_>, constraint: Constraint, layout: &Strided, res
         return cx.fail(constraint, result.at(), format!("the offset is {offset}, not {own}"));
     }
     let (axis, stride, own) = contradiction(&layout.strides, &declared.strides)?;
-    // A stride means nothing on an axis of one element.
-    let constraint = constraint.error_if(!result.dim(axis).is(1));
     cx.fail(constraint, result.at(), format!("the stride of axis {axis} is {stride}, not {own}"))
 }
 
