@@ -141,7 +141,9 @@ fn require_scalable_flags(op: &Op<'_>, cx: &mut Cx<'_>, sizes: &str) -> Option<(
 }
 
 fn tile_using_for(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    op.operand("packed_tile_sizes").is_none().then_some(())?;
+    // Only LLVM 24 has segments, of which the fourth is the handle that holds all sizes.
+    let is_packed = op.ints("operandSegmentSizes").is_some_and(|segments| segments.get(3) == Some(&1));
+    (!is_packed && op.operand("packed_tile_sizes").is_none()).then_some(())?;
     require_scalable_flags(op, cx, "static_sizes")?;
     require_loops(op, cx, tiled_axes(&list(op, "static_sizes")))
 }
