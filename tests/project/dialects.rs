@@ -32,7 +32,7 @@ fn a_file_of_the_first_format_still_gives_all_its_checks() {
         ("\"acme.kernel\"() : () -> ()", "2:count"),
         ("scf.execute_region {\nacme.done\n}", "3:parent"),
         ("acme.kernel {\n%0 = math.exp %x : tensor<4x1xf32>\nacme.done\n}", "3:undefined-value"),
-        ("acme.kernel {\n%0 = arith.constant 0 : i32\n}", "3:terminator"),
+        ("acme.kernel {\n%0 = arith.constant 0 : i32\n}", "4:terminator"),
     ];
     for (op, fault) in cases {
         assert_eq!(folder.faults(&function(op)), [fault], "{op}");
