@@ -1,16 +1,19 @@
 //! ONNX as IREE imports it. Each `torch.operator "onnx.*"` is checked as the op of the onnx dialect that it stands for.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use ir::{Attr, Container, Elements, Signedness, Structure, Type, TypeKind};
+use ir::{Attr, Container, Elements, Shape, Signedness, Structure, Type, TypeKind};
 use ods::{Arity, ValueDef};
 use onnx_dialects::onnx;
 use reader::Registry;
-use rules::{Cost, Cx, NamedAttr, Op, OpEntry, Producers, Value};
+use rules::{Cost, Cx, NamedAttr, Op, OpEntry, Producers, Value, broadcast_sizes};
 
 use super::{dtype, types};
 
 static ONNX: LazyLock<Registry> = LazyLock::new(|| Registry::new(&[onnx::DIALECT]));
+
+const BROADCASTING: &str =
+    "Add Sub Mul Div Pow Mod And Or Xor Equal Less LessOrEqual Greater GreaterOrEqual Where Max Min Sum Mean";
 
 const OPSET: &str = "torch.onnx_meta.opset_version";
 
@@ -26,7 +29,31 @@ pub(super) fn knows(name: &str) -> bool {
 pub(super) fn check(name: &str, op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let of_function = cx.parents_from(1).filter_map(|parent| parent.note.as_ref()?.field(OPSET)?.as_int()).last();
     let opset = op.int(OPSET).or(of_function);
-    cx.check_as(&in_version(name, op, opset)?, dtype_of);
+    let mut translated = in_version(name, op, opset)?;
+    if BROADCASTING.split(' ').any(|own| name.strip_prefix("onnx.") == Some(own)) {
+        share_dynamic_sizes(&mut translated.operands);
+    }
+    cx.check_as(&translated, dtype_of);
+    Some(())
+}
+
+/// The importer drops the names that tell which dynamic sizes are equal. But torch-mlir stretches only a static 1, so two
+/// dynamic sizes that meet in a broadcast are one. It goes by what the operand with the most long axes calls it.
+fn share_dynamic_sizes(operands: &mut [Value]) -> Option<()> {
+    let long_axes = |shape: &Shape| shape.iter().filter(|size| !size.is(1)).count();
+    let leader = operands.iter().rev().filter_map(Value::shape).max_by_key(long_axes)?;
+    for facts in operands.iter_mut().filter_map(|operand| operand.facts.as_mut()) {
+        let Some(mut shape) = facts.shape.clone() else { continue };
+        for (own, leading) in shape.iter_mut().rev().zip(leader.iter().rev()) {
+            if own.is_symbolic()
+                && leading.is_symbolic()
+                && broadcast_sizes(own, leading).is_some_and(|size| size.is_unknown())
+            {
+                own.clone_from(leading);
+            }
+        }
+        Arc::make_mut(facts).shape = Some(shape);
+    }
     Some(())
 }
 
@@ -110,7 +137,7 @@ fn builtin_value(value: &Value) -> Value {
     };
     let mut builtin = Value { ty, ..value.clone() };
     if value.facts.as_ref().is_some_and(|facts| facts.refined.is_some()) {
-        builtin.facts.iter_mut().for_each(|facts| std::sync::Arc::make_mut(facts).refined = None);
+        builtin.facts.iter_mut().for_each(|facts| Arc::make_mut(facts).refined = None);
     }
     builtin
 }
