@@ -11,6 +11,7 @@ mod control_flow;
 pub(crate) mod dtype;
 pub mod onnx;
 mod operator;
+mod refit;
 mod symbols;
 mod syntax;
 mod types;
@@ -74,6 +75,7 @@ fn install(dialect: &mut Behaviour) {
         symbols::install,
         operator::install,
         aten::install,
+        refit::install,
     ] {
         install_part(dialect);
     }

@@ -6,7 +6,7 @@ use ir::{Attr, Container, Elements, Shape, Signedness, Structure, Type, TypeKind
 use ods::{Arity, ValueDef};
 use onnx_dialects::onnx;
 use reader::Registry;
-use rules::{Cost, Cx, NamedAttr, Op, OpEntry, Producers, Value, broadcast_sizes};
+use rules::{Cost, Cx, NamedAttr, Op, OpEntry, Producers, Refit, Value, broadcast_sizes};
 
 use super::{dtype, types};
 
@@ -63,6 +63,10 @@ pub(super) fn cost(name: &str, op: &Op<'_>, producers: &dyn Producers) -> Option
         None if op.regions.is_empty() => Some(Cost::Macs(0.into())),
         None => Some(Cost::Repeats(1.into())),
     }
+}
+
+pub(super) fn refit(name: &str, op: &Op<'_>, refit: &mut Refit<'_>) -> Option<()> {
+    ONNX.refit_of(name)?(&in_version(name, op, None)?, refit)
 }
 
 fn in_version<'a>(name: &str, op: &Op<'a>, opset: Option<i64>) -> Option<Op<'a>> {

@@ -9,6 +9,7 @@ pub fn install(dialect: &mut Behaviour) {
     dialect.amend(&["operator"], |def| (def.format, def.elements, def.custom_syntax) = (None, None, true));
     dialect.syntax(&["operator"], syntax);
     dialect.rule(&["operator"], check);
+    dialect.refit(&["operator"], |op, refit| onnx::refit(op.attr("name")?.as_str()?, op, refit));
     dialect.cost(&["operator"], |op, producers| match op.attr("name")?.as_str()? {
         name if name.starts_with("onnx.") => onnx::cost(name, op, producers),
         name => aten::operator_macs(name, op).map(Cost::Macs),
