@@ -128,7 +128,7 @@ impl<'a> Known<'a> {
 
     /// A dialect's type that holds integers is a list of sizes, however short.
     fn is_shape(&self) -> bool {
-        matches!(self.value.ty.kind(), ir::TypeKind::Dialect { body: Some(_), .. })
+        self.value.ty.is_foreign() && matches!(self.value.ty.kind(), ir::TypeKind::Dialect { body: Some(_), .. })
     }
 }
 
