@@ -1,6 +1,7 @@
 //! Runs the program on folders of files: the command line, settings, and a project's own dialects.
 
 mod check;
+mod debug;
 mod declarations;
 mod dialects;
 mod editor;

@@ -45,7 +45,7 @@ impl fmt::Display for BinaryFormat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             BinaryFormat::Bytecode => {
-                "MLIR bytecode, not text: convert it with mlir-opt or your project's own *-opt, or name that as the compiler"
+                "MLIR bytecode, not text: convert it with mlir-opt"
             }
             BinaryFormat::StableHloArtifact => {
                 "a StableHLO portable artifact, not text: convert it with `stablehlo-translate --deserialize`"

@@ -16,18 +16,19 @@ pub fn extract(analysis: &Analysis, at: Span, depth: usize) -> Option<String> {
     let Some(function) = tree.function_of(target).filter(|function| *function != target) else {
         return Some(whole(&tree, target));
     };
-    let faults = Faults::of(&tree, target);
+    let faults = Faults::of(&tree);
     let anchors = tree.outward(target).take_while(|node| *node != function).filter(|node| !is_tied(&tree, *node));
     let anchors = anchors.collect_vec();
     let depths = std::iter::successors(Some(depth), |depth| (*depth < tree.nodes.len()).then(|| 2 * depth + 1));
     let choices = depths.cartesian_product(anchors).map(|(depth, anchor)| {
         with_companions(&tree, function, &producers(&tree, function, anchor, depth), Constants::ComeAlong)
     });
-    let mut attempts = choices.unique().cartesian_product(Wrapper::ALL).filter_map(|(kept, wrapper)| {
+    let sound = choices.unique().cartesian_product(Wrapper::ALL).find_map(|(kept, wrapper)| {
         let mut draft = Draft::empty(&tree, Weights::Elided);
-        rewrap(&mut draft, function, &kept, wrapper).map(|()| draft.print())
+        rewrap(&mut draft, function, &kept, wrapper)?;
+        Some(draft.print()).filter(|module| faults.are_those_of(module, target, function, &kept))
     });
-    Some(attempts.find(|text| faults.are_those_of(&analyse(analysis, text))).unwrap_or_else(|| whole(&tree, function)))
+    Some(sound.unwrap_or_else(|| whole(&tree, function)))
 }
 
 /// An op as it stands. No function is there to take arguments, so all its producers come along.
@@ -64,25 +65,29 @@ fn is_tied(tree: &Tree<'_>, node: NodeId) -> bool {
     tree.ends_block(node) && op.results.is_empty() || op.entry.is_none() && is_kin
 }
 
-/// The codes of findings.
-struct Faults {
-    of_target: FxHashSet<&'static str>,
-    of_section: FxHashSet<&'static str>,
+/// The code of each finding of a section, with the statement that has it.
+struct Faults<'t> {
+    tree: &'t Tree<'t>,
+    placed: Vec<(usize, &'static str)>,
 }
 
-impl Faults {
-    fn of(tree: &Tree<'_>, target: NodeId) -> Faults {
+impl<'t> Faults<'t> {
+    fn of(tree: &'t Tree<'t>) -> Self {
         let windows: FxHashSet<_> = tree.section.iter().map(|window| window.id).collect();
-        let findings = tree.analysis.findings().filter(|finding| windows.contains(&finding.span.window)).collect_vec();
-        let is_in_target = |at| tree.statement_of(at).is_some_and(|own| tree.nodes[target].statements.contains(&own));
-        Faults {
-            of_target: findings.iter().filter(|finding| is_in_target(finding.span)).map(|own| own.code).collect(),
-            of_section: findings.iter().map(|finding| finding.code).collect(),
-        }
+        let findings = tree.analysis.findings().filter(|finding| windows.contains(&finding.span.window));
+        let placed = findings.filter_map(|finding| Some((tree.statement_of(finding.span)?, finding.code)));
+        Faults { tree, placed: placed.collect() }
     }
 
-    fn are_those_of(&self, attempt: &Analysis) -> bool {
-        let codes: FxHashSet<_> = attempt.findings().map(|finding| finding.code).collect();
-        self.of_target.is_subset(&codes) && codes.is_subset(&self.of_section)
+    fn codes(&self, is_meant: impl Fn(&usize) -> bool) -> FxHashSet<&'static str> {
+        self.placed.iter().filter(|(statement, _)| is_meant(statement)).map(|(_, code)| *code).collect()
+    }
+
+    /// Whether a module has the faults of the target, and none but those of the kept ops and of what they may name.
+    fn are_those_of(&self, module: &str, target: NodeId, function: NodeId, kept: &[NodeId]) -> bool {
+        let holds = |node: NodeId, statement: &usize| self.tree.nodes[node].statements.contains(statement);
+        let allowed = self.codes(|own| !holds(function, own) || kept.iter().any(|node| holds(*node, own)));
+        let found: FxHashSet<_> = analyse(self.tree.analysis, module).findings().map(|finding| finding.code).collect();
+        self.codes(|own| holds(target, own)).is_subset(&found) && found.is_subset(&allowed)
     }
 }

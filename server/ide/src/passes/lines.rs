@@ -50,6 +50,8 @@ pub(super) struct Line<'a> {
 pub(super) struct Unit<'a> {
     pub name: UnitName<'a>,
     pub lines: Range<usize>,
+    /// How many units of its dump are around it.
+    pub depth: usize,
 }
 
 /// The op and its symbol.
@@ -122,8 +124,9 @@ impl<'a> Listing<'a> {
             let is_unit = open.last().is_none_or(|around| around.is_some_and(|(_, is_table)| is_table));
             if let Some(op) = op.filter(|_| is_unit && statement.may_have_region() || open.is_empty()) {
                 let symbol = analysis.defined_symbol(statement, &tokens, true).and_then(|at| Name::of(&tokens, at));
+                let depth = open.len();
                 open.push(Some((listing.units.len(), analysis.is_symbol_table(statement))));
-                listing.units.push(Unit { name: (op, symbol.map(|name| name.text)), lines: line..line + 1 });
+                listing.units.push(Unit { name: (op, symbol.map(|name| name.text)), lines: line..line + 1, depth });
                 normalizer.values.clear();
             } else if statement.is_head() {
                 open.push(None);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lines::{Listing, UnitName};
+use super::lines::{Listing, Unit, UnitName};
 
 /// A dump, and a line of it.
 pub(super) type LineId = (u32, u32);
@@ -17,6 +17,7 @@ enum Part {
 
 struct Slot<'a> {
     name: UnitName<'a>,
+    parent: Option<usize>,
     parts: Vec<Part>,
 }
 
@@ -48,7 +49,7 @@ impl<'l, 'a> State<'l, 'a> {
         let Some(top) = listing.units.first() else { return Earlier { lines: Vec::new(), is_complete: false } };
         let Some(slot) = self.likeliest(top.name, listing) else {
             let earlier = self.pieced_together(dump);
-            let slot = self.new_slot(top.name);
+            let slot = self.new_slot(top.name, None);
             self.roots.insert(slot);
             self.fill(slot, dump);
             return earlier;
@@ -59,10 +60,20 @@ impl<'l, 'a> State<'l, 'a> {
     }
 
     /// Of the units with this name, the one that has most in common with a dump.
-    fn likeliest(&self, name: UnitName<'a>, listing: &Listing<'_>) -> Option<usize> {
+    fn likeliest(&self, name: UnitName<'a>, listing: &Listing<'a>) -> Option<usize> {
         let namesakes = self.by_name.get(&name)?;
         if namesakes.len() == 1 {
             return namesakes.first().copied();
+        }
+        // A module without a name is told by the functions in it.
+        let around = |unit: &Unit<'a>| {
+            let own =
+                self.by_name.get(&unit.name).filter(|slots| slots.len() == 1 && unit.name.1.is_some())?.first()?;
+            let mut outward = std::iter::successors(Some(*own), |slot| self.slots[*slot].parent);
+            outward.nth(unit.depth).filter(|slot| namesakes.contains(slot))
+        };
+        if let Some(slot) = listing.units[1..].iter().find_map(around) {
+            return Some(slot);
         }
         let hashes: FxHashSet<_> = listing.lines.iter().map(|line| line.hash).collect();
         let distance = |slot: &usize| {
@@ -140,9 +151,9 @@ impl<'l, 'a> State<'l, 'a> {
         self.slots[slot].parts = Vec::new();
     }
 
-    fn new_slot(&mut self, name: UnitName<'a>) -> usize {
+    fn new_slot(&mut self, name: UnitName<'a>, parent: Option<usize>) -> usize {
         self.by_name.entry(name).or_default().insert(self.slots.len());
-        self.slots.push(Slot { name, parts: Vec::new() });
+        self.slots.push(Slot { name, parent, parts: Vec::new() });
         self.slots.len() - 1
     }
 
@@ -154,7 +165,7 @@ impl<'l, 'a> State<'l, 'a> {
             while open.pop_if(|(_, end)| *end <= line).is_some() {}
             let mut slot = open.last().map_or(top, |(slot, _)| *slot);
             if let Some(unit) = units.next_if(|unit| unit.lines.start == line) {
-                let inner = self.new_slot(unit.name);
+                let inner = self.new_slot(unit.name, Some(slot));
                 self.slots[slot].parts.push(Part::Unit(inner));
                 open.push((inner, unit.lines.end));
                 slot = inner;

@@ -29,6 +29,16 @@ fn bytes(value: &Value) -> Dim {
     value.element_count().plain() * width.unwrap_or(0)
 }
 
+/// Only those of a function: the arguments of other regions stand for operands, which are counted already.
+fn arguments<'t>(tree: &'t Tree<'_>, node: NodeId) -> &'t [Value] {
+    let body = tree.nodes[node].op.regions.first().filter(|_| tree.is_function(node));
+    body.map_or(&[], |body| &body.args)
+}
+
+pub(super) fn argument_bytes(tree: &Tree<'_>, function: NodeId) -> Dim {
+    arguments(tree, function).iter().map(bytes).sum()
+}
+
 type Key = (Span, u32);
 
 fn key(value: &Value) -> Option<Key> {
@@ -44,7 +54,7 @@ pub(super) fn peaks(tree: &Tree<'_>, calls: &Calls) -> Vec<Dim> {
     for node in calls.order.iter().flat_map(|global| tree.subtree(*global).rev()) {
         let children = tree.children(Some(node)).collect_vec();
         let regions = children.chunk_by(|a, b| tree.nodes[*a].region == tree.nodes[*b].region);
-        let peak = regions.map(|ops| memory.peak(memory.arguments(node), ops)).max_by_key(magnitude);
+        let peak = regions.map(|ops| memory.peak(arguments(tree, node), ops)).max_by_key(magnitude);
         memory.peaks[node] = peak.unwrap_or(0.into());
     }
     memory.peaks
@@ -57,13 +67,7 @@ struct Memory<'t> {
     peaks: Vec<Dim>,
 }
 
-impl<'t> Memory<'t> {
-    /// Those of other regions stand for operands, which are counted already.
-    fn arguments(&self, node: NodeId) -> &'t [Value] {
-        let body = self.tree.nodes[node].op.regions.first().filter(|_| self.tree.is_function(node));
-        body.map_or(&[], |body| &body.args)
-    }
-
+impl Memory<'_> {
     fn peak(&self, mut arguments: &[Value], ops: &[NodeId]) -> Dim {
         // The place among the ops of the last one that uses a value.
         let end_of = |value: &Value| {
@@ -90,7 +94,7 @@ impl<'t> Memory<'t> {
 
     fn inner_peak(&self, node: NodeId) -> Dim {
         let Some(&callee) = self.calls.callee.get(&node) else { return self.peaks[node].clone() };
-        let passed: Dim = self.arguments(callee).iter().map(bytes).sum();
+        let passed = argument_bytes(self.tree, callee);
         at_call(self.tree, node, callee, &(&self.peaks[callee] - passed))
     }
 }

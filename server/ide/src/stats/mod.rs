@@ -14,7 +14,7 @@ use rules::{Cost, Op};
 use rustc_hash::FxHashMap;
 
 use crate::File;
-use crate::markdown::plain;
+use crate::markdown::{code, plain};
 pub use amount::Amount;
 use calls::Calls;
 use macs::{Tallies, Tally};
@@ -36,6 +36,8 @@ pub enum Grouping {
 pub struct Stats {
     pub macs: Amount,
     pub weight_bytes: Amount,
+    /// Some exporters pass weights as arguments.
+    pub argument_bytes: Amount,
     pub peak_live_bytes: Amount,
     /// The costliest first. They add up to the totals.
     pub groups: Vec<Group>,
@@ -94,6 +96,7 @@ impl<'t> Counts<'t> {
         Stats {
             macs: Amount(tally.total()),
             weight_bytes: Amount(weights.values().sum()),
+            argument_bytes: Amount(entries.iter().map(|entry| memory::argument_bytes(self.tree, *entry)).sum()),
             peak_live_bytes: amount(peaks.max_by_key(|peak| amount::magnitude(peak))),
             groups: tally.macs.keys().chain(weights.keys()).unique().map(group).sorted_by_cached_key(order).collect(),
             uncounted: self.uncounted(nodes()),
@@ -177,7 +180,7 @@ impl File {
         }
         match op.cost(&tree)? {
             Cost::Macs(macs) if !macs.is(0) && !macs.is_unknown() => Some(macs_line(&macs)),
-            Cost::Repeats(trips) if !trips.is_unknown() => Some(format!("Rounds: {}", crate::markdown::code(trips))),
+            Cost::Repeats(trips) if !trips.is_unknown() => Some(format!("Rounds: {}", code(trips.plain()))),
             _ => None,
         }
     }
@@ -189,5 +192,6 @@ impl File {
 }
 
 fn macs_line(macs: &Dim) -> String {
-    format!("{} MACs", plain(&Amount(macs.plain()).count()))
+    let count = Amount(macs.plain()).count();
+    format!("{} MACs", if macs.is_symbolic() { code(count) } else { count })
 }

@@ -32,6 +32,17 @@ pub struct Found {
 }
 
 pub fn find(arguments: &[PathBuf], configs: &mut Configs) -> Found {
+    find_with(arguments, configs, has_mlir_extension)
+}
+
+/// For a run with a compiler, which can read bytecode.
+pub fn find_with_bytecode(arguments: &[PathBuf], configs: &mut Configs) -> Found {
+    find_with(arguments, configs, |path| {
+        has_mlir_extension(path) || path.extension().is_some_and(|own| own == "mlirbc")
+    })
+}
+
+fn find_with(arguments: &[PathBuf], configs: &mut Configs, is_wanted: fn(&Path) -> bool) -> Found {
     let (mut found, mut seen) = (Found::default(), HashSet::new());
     for argument in arguments {
         let before = found.inputs.len();
@@ -39,7 +50,7 @@ pub fn find(arguments: &[PathBuf], configs: &mut Configs) -> Found {
             let settings = configs.of(argument).settings.clone();
             found.inputs.push(Input { name: "<stdin>".to_owned(), path: None, bytes: 0, settings });
         } else {
-            found.walk(argument, configs);
+            found.walk(argument, configs, is_wanted);
         }
         let mut added = found.inputs.split_off(before);
         added.retain(|input| seen.insert(input.path.as_ref().map(|path| path.canonicalize().unwrap_or(path.clone()))));
@@ -53,7 +64,7 @@ fn has_mlir_extension(path: &Path) -> bool {
 }
 
 impl Found {
-    fn walk(&mut self, root: &Path, configs: &mut Configs) {
+    fn walk(&mut self, root: &Path, configs: &mut Configs, is_wanted: fn(&Path) -> bool) {
         let mut entries = WalkDir::new(root).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
             let entry = match entry {
@@ -73,7 +84,7 @@ impl Found {
                 }
                 continue;
             }
-            let is_mlir = || has_mlir_extension(path) && path.is_file();
+            let is_mlir = || is_wanted(path) && path.is_file();
             if if is_named { path.is_dir() } else { is_hidden || !is_mlir() } {
                 continue;
             }

@@ -53,13 +53,14 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<ExitCode> {
     let mut configs = Configs::default();
-    let found = inputs::find(&options.paths, &mut configs);
+    let compiler = SecondOpinion::asked_by(&options.second_opinion)?;
+    let find = if compiler.is_some() { inputs::find_with_bytecode } else { inputs::find };
+    let found = find(&options.paths, &mut configs);
     let faults = configs.all().flat_map(|config| config.rendered_faults()).collect::<Vec<_>>();
     if !faults.is_empty() {
         faults.iter().for_each(|fault| anstream::eprintln!("{fault}\n"));
         return Ok(ExitCode::from(terminal::TROUBLE));
     }
-    let compiler = SecondOpinion::asked_by(&options.second_opinion)?;
     let outcomes: Vec<_> = progress::showing(found.inputs.iter().map(|input| input.bytes).sum(), |bar| {
         let check = |input: &Input| {
             let outcome =

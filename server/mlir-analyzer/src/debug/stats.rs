@@ -20,6 +20,8 @@ pub struct Options {
     /// Splits the totals.
     #[arg(long, value_enum)]
     by: Option<By>,
+    #[command(flatten)]
+    sizes: crate::specialize::Sizes,
     /// How to print the figures.
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -38,7 +40,11 @@ enum By {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let Opened { text, file, .. } = super::open(&options.file)?;
+    let Opened { name, mut text, mut file } = super::open(&options.file)?;
+    if !options.sizes.is_empty() {
+        let Some(specialized) = options.sizes.apply(&name, &text, &mut file)? else { return Ok(ExitCode::FAILURE) };
+        text = specialized;
+    }
     let grouping = match options.by {
         None | Some(By::Op) => Grouping::Op,
         Some(By::Function) => Grouping::Function,
@@ -67,6 +73,7 @@ fn record(stats: &Stats, lines: &Lines) -> Value {
     json!({
         "macs": value(&stats.macs),
         "weight_bytes": value(&stats.weight_bytes),
+        "argument_bytes": value(&stats.argument_bytes),
         "peak_live_bytes": value(&stats.peak_live_bytes),
         "groups": stats.groups.iter().map(group).collect_vec(),
         "uncounted": stats.uncounted.iter().map(gap).collect_vec(),
@@ -81,6 +88,7 @@ fn listing(stats: &Stats, lines: &Lines) -> String {
     let totals = vec![
         total("MACs", &stats.macs, stats.macs.count()),
         total("Bytes of weights", &stats.weight_bytes, stats.weight_bytes.bytes()),
+        total("Bytes of arguments", &stats.argument_bytes, stats.argument_bytes.bytes()),
         total("Peak live bytes", &stats.peak_live_bytes, stats.peak_live_bytes.bytes()),
     ];
     let group = |Group { name, macs, weight_bytes }: &Group| {
