@@ -1,12 +1,15 @@
 //! What an editor asks of a file. In the texts `‸` is the cursor, and `«…»` marks the ranges to expect.
 
 mod completion;
+mod costs;
 mod expectations;
 mod format;
 mod hover;
 mod lit;
 mod members;
 mod names;
+mod passes;
+mod reproducers;
 mod structure;
 mod typing;
 mod views;
