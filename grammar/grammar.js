@@ -38,6 +38,8 @@ module.exports = grammar({
     $.alias_text,
     $.metadata_text,
     $.stray_text,
+    $.operation_line,
+    $._line_before_region,
     $._end_of_outline,
 
     // The tree's tokens, which src/tree.h explains.
@@ -65,12 +67,16 @@ module.exports = grammar({
     outline: ($) =>
       seq(
         "\u0001",
-        repeat(choice($.head, $.tail, $.label_text, $.alias_text, $.metadata_text, $.stray_text)),
+        repeat(choice($.operation_line, $.head, $.tail, $.label_text, $.alias_text, $.metadata_text, $.stray_text)),
         $._end_of_outline,
       ),
 
-    // An op up to its first region, or all of it.
-    head: ($) => seq(optional($.results), $.operation_name, $.operation_text, optional($.region_open)),
+    // An op up to its first region, or all of it. One that the analysis shows as a plain line is a single token.
+    head: ($) =>
+      choice(
+        seq(optional($.results), $.operation_name, $.operation_text, optional($.region_open)),
+        seq($._line_before_region, $.region_open),
+      ),
 
     // From the end of a region to the op's next region, or to its end.
     tail: ($) => seq($.region_close, $.operation_text, optional($.region_open)),

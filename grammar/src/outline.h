@@ -57,6 +57,7 @@ static inline bool eat_gap(TSLexer *lexer, Text *text) {
         slash = true;
       }
     } else {
+      text->new_line |= is_plain_line(c);
       return slash;
     }
   }
@@ -66,6 +67,11 @@ static inline bool eat_gap(TSLexer *lexer, Text *text) {
 static inline int32_t next_after(TSLexer *lexer, Text *text, Previous token) {
   took(text, token);
   return eat_gap(lexer, text) ? '/' : lexer->lookahead;
+}
+
+// The first character of a token, for one that may be a plain line.
+static inline int32_t first_of(int32_t c) {
+  return !is_plain_line(c) ? c : c == PLAIN_LABEL ? '^' : c & HAS_RESULTS ? '%' : 'X';
 }
 
 static inline void eat_value(TSLexer *lexer, Text *text) {
@@ -122,10 +128,13 @@ static bool results_start(TSLexer *lexer, Text *text) {
     if (c != ',') return false;
     advance(lexer);
     // Operands that end their line with a comma are half typed.
-    if (next_after(lexer, text, AFTER_COMMA) != '%' || (text->new_line && !at_line && !text->complete)) return false;
+    c = next_after(lexer, text, AFTER_COMMA);
+    if (text->new_line && !at_line && !text->complete) return false;
+    if (c != '%') return is_plain_op(c) && c & HAS_RESULTS;
   }
   advance(lexer);
   int32_t c = next_after(lexer, text, AFTER_SIGN);
+  if (is_plain_op(c) && !(c & HAS_RESULTS)) return true;
   if (c == '"') {
     bool dotted = eat_string(lexer);
     return next_after(lexer, text, AFTER_VALUE) == '(' || (dotted && at_line) || is_likely;
@@ -146,7 +155,7 @@ static bool word_starts(TSLexer *lexer, Text *text) {
     return false;
   }
   bool is_path = lexer->lookahead == '-';
-  int32_t c = next_after(lexer, text, AFTER_KEYWORD);
+  int32_t c = first_of(next_after(lexer, text, AFTER_KEYWORD));
   if (c == '=' || c == ',' || c == '/' || is_path) return false;
   if (c == ':') {
     // `model.py:3:7` is a location, as `--mlir-pretty-debuginfo` prints it.
@@ -203,7 +212,7 @@ static bool label_starts(TSLexer *lexer, Text *text) {
   int32_t c = next_after(lexer, text, AFTER_VALUE);
   if (!may_start) return false;
   for (bool is_first = true; is_first ? c == '(' : text->depth; is_first = false) {
-    if (at_end(lexer) || (!text->angles && (c == '=' || c == '{' || c == '}'))) return at_line;
+    if (at_end(lexer) || is_plain_line(c) || (!text->angles && (c == '=' || c == '{' || c == '}'))) return at_line;
     c = lexer->lookahead;
     if (c == '"') eat_string(lexer);
     else advance(lexer);
@@ -231,7 +240,7 @@ static bool region_starts(TSLexer *lexer, Text *text) {
   open_bracket(text, CURLY);
   int32_t c = next_after(lexer, text, AFTER_OPENER);
   bool at_line = text->new_line;
-  if (at_end(lexer) || c == '^') return true;
+  if (at_end(lexer) || c == '^' || is_plain_line(c)) return true;
   if (c == '%') {
     Text inside = {.previous = AFTER_VALUE, .new_line = at_line, .complete = true};
     if (results_start(lexer, &inside)) return true;
@@ -250,7 +259,7 @@ static bool region_starts(TSLexer *lexer, Text *text) {
   if (!is_letter(c)) return false;
   Word word = eat_word(lexer);
   dotted = word.dotted;
-  c = next_after(lexer, text, AFTER_KEYWORD);
+  c = first_of(next_after(lexer, text, AFTER_KEYWORD));
   if (c == '=' || c == ',') return false;
   if (is(&word, "return") || (dotted && (c == '%' || c == '@'))) return true;
   if (!is_likely) return false;
@@ -261,11 +270,12 @@ static bool region_starts(TSLexer *lexer, Text *text) {
 
 // Consumes an op's own text, up to its next region, the end of the region around it, or the next statement.
 // Where it had to look ahead, the gap behind the last token is part of it.
-static void eat_operation_text(TSLexer *lexer, Text text) {
+// Returns whether a region follows.
+static bool eat_operation_text(TSLexer *lexer, Text text) {
   for (;;) {
     int32_t c = lexer->lookahead;
     // Within brackets and on one line, only a brace or the end of the text ends a statement.
-    bool is_marked = !text.depth || is_newline(c);
+    bool is_marked = !text.depth || is_newline(c) || is_plain_line(c);
     if (is_marked) lexer->mark_end(lexer);
     if (eat_gap(lexer, &text)) is_marked = false;
     c = lexer->lookahead;
@@ -275,18 +285,18 @@ static void eat_operation_text(TSLexer *lexer, Text text) {
     switch (c) {
     case '%':
       if (!may_start) eat_value(lexer, &text);
-      else if (results_start(lexer, &text)) return;
+      else if (results_start(lexer, &text)) return false;
       break;
     case '"':
-      if (string_starts(lexer, &text)) return;
+      if (string_starts(lexer, &text)) return false;
       break;
     case '#':
     case '!':
-      if (alias_starts(lexer, &text)) return;
+      if (alias_starts(lexer, &text)) return false;
       break;
     case '^':
       if (text.depth && !text.new_line) eat_value(lexer, &text);
-      else if (label_starts(lexer, &text)) return;
+      else if (label_starts(lexer, &text)) return false;
       break;
     case '@':
       eat_value(lexer, &text);
@@ -295,10 +305,11 @@ static void eat_operation_text(TSLexer *lexer, Text text) {
     case '{':
       lexer->mark_end(lexer);
       advance(lexer);
-      if ((!text.body && eat(lexer, '-') && lexer->lookahead == '#') || region_starts(lexer, &text)) return;
+      if (!text.body && eat(lexer, '-') && lexer->lookahead == '#') return false;
+      if (region_starts(lexer, &text)) return true;
       break;
     case '}':
-      if (!text.braces) return;
+      if (!text.braces) return false;
       advance(lexer);
       close_bracket(&text, CURLY);
       break;
@@ -327,9 +338,9 @@ static void eat_operation_text(TSLexer *lexer, Text text) {
       took(&text, c == ',' ? AFTER_COMMA : AFTER_SIGN);
       break;
     default:
-      if (at_end(lexer)) return;
+      if (at_end(lexer) || is_plain_line(c)) return false;
       if (may_start && is_letter(c)) {
-        if (word_starts(lexer, &text)) return;
+        if (word_starts(lexer, &text)) return false;
         break;
       }
       advance(lexer);
@@ -346,7 +357,7 @@ static void eat_label(TSLexer *lexer) {
     lexer->mark_end(lexer);
     bool new_line = eat_trivia(lexer, false);
     int32_t c = lexer->lookahead;
-    if (at_end(lexer) || (depth == 0 && c != '(' && c != ':') || (new_line && c == '}')) return;
+    if (at_end(lexer) || is_plain_line(c) || (depth == 0 && c != '(' && c != ':') || (new_line && c == '}')) return;
     if (new_line && (c == '%' || c == '#' || c == '!' || is_letter(c))) {
       if (statement_start(lexer) == FIRM_START) return;
       continue;
@@ -367,7 +378,7 @@ static void eat_metadata(TSLexer *lexer) {
     lexer->mark_end(lexer);
     bool new_line = eat_trivia(lexer, false);
     int32_t c = lexer->lookahead;
-    if (at_end(lexer)) return;
+    if (at_end(lexer) || is_plain_line(c)) return;
     if (c == '#') {
       advance(lexer);
       if (eat(lexer, '-') && eat(lexer, '}')) {
@@ -387,6 +398,17 @@ static void eat_metadata(TSLexer *lexer) {
   }
 }
 
+// An op from its plain line on.
+static bool plain_op(TSLexer *lexer) {
+  int32_t c = lexer->lookahead;
+  Previous previous = c & ENDS_IN_CLOSER ? AFTER_CLOSER : c & ENDS_IN_KEYWORD ? AFTER_KEYWORD : AFTER_VALUE;
+  advance(lexer);
+  lexer->mark_end(lexer);
+  if (is_plain_line(lexer->lookahead)) return found(lexer, OPERATION_LINE);
+  Text text = {.previous = previous, .complete = c & IS_COMPLETE, .has_results = c & HAS_RESULTS};
+  return found(lexer, eat_operation_text(lexer, text) ? LINE_BEFORE_REGION : OPERATION_LINE);
+}
+
 // `%a, %b:2 =`. Without its `=`, the text stands in the place of an op's name.
 static bool results(TSLexer *lexer) {
   Text text = {0};
@@ -403,8 +425,12 @@ static bool results(TSLexer *lexer) {
     if (c != '=' && c != ',') break;
     advance(lexer);
     lexer->mark_end(lexer);
-    if (c == '=') return found(lexer, RESULTS);
-    if (next_after(lexer, &text, AFTER_COMMA) != '%') break;
+    bool is_last = c == '=';
+    c = next_after(lexer, &text, AFTER_COMMA);
+    // The line has the rest of the results, or else the op's name.
+    if (is_plain_op(c) && is_last != (c & HAS_RESULTS)) return plain_op(lexer);
+    if (is_last) return found(lexer, RESULTS);
+    if (c != '%') break;
   }
   return found(lexer, OPERATION_NAME);
 }
@@ -451,6 +477,7 @@ static bool scan_outline(Scanner *scanner, TSLexer *lexer, const bool *valid) {
     scanner->lead = LEAD_NAME;
     return found(lexer, OPERATION_TEXT);
   }
+  if (!valid[RESULTS] && valid[REGION_OPEN]) return skip_to_statement(lexer) && eat(lexer, '{') && found(lexer, REGION_OPEN);
   if (!valid[RESULTS]) {
     scanner->lead = LEAD_RESULTS;
     return valid[OPERATION_NAME] && name_after_results(lexer);
@@ -459,6 +486,12 @@ static bool scan_outline(Scanner *scanner, TSLexer *lexer, const bool *valid) {
   if (!skip_to_statement(lexer)) return stray(lexer);
   int32_t c = lexer->lookahead;
   if (at_end(lexer)) return found(lexer, END_OF_OUTLINE);
+  if (is_plain_op(c)) return plain_op(lexer);
+  if (c == PLAIN_LABEL) {
+    advance(lexer);
+    lexer->mark_end(lexer);
+    return found(lexer, LABEL_TEXT);
+  }
   if (c == '%') return results(lexer);
   if (c == '^') {
     eat_label(lexer);

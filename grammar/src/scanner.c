@@ -17,6 +17,8 @@ enum Token {
   ALIAS_TEXT,
   METADATA_TEXT,
   STRAY_TEXT,
+  OPERATION_LINE,
+  LINE_BEFORE_REGION,
   END_OF_OUTLINE,
 };
 
@@ -27,6 +29,18 @@ typedef enum {
   FIRM_START,
 } Start;
 
+// The analysis shows a line end and all of a plain line behind it as one character: see `plain_line.rs`.
+enum {
+  PLAIN_OP = 0x200000,
+  PLAIN_LABEL = PLAIN_OP + 16,
+  HAS_RESULTS = 1,
+  IS_COMPLETE = 2,
+  ENDS_IN_CLOSER = 4,
+  ENDS_IN_KEYWORD = 8,
+};
+
+static inline bool is_plain_line(int32_t c) { return c >= PLAIN_OP; }
+static inline bool is_plain_op(int32_t c) { return c >= PLAIN_OP && c < PLAIN_LABEL; }
 static inline void advance(TSLexer *lexer) { lexer->advance(lexer, false); }
 static inline bool at_end(TSLexer *lexer) { return lexer->lookahead == 0 && lexer->eof(lexer); }
 static inline bool is_newline(int32_t c) { return c == '\n' || c == '\r'; }
@@ -34,7 +48,9 @@ static inline bool is_blank(int32_t c) { return c == ' ' || c == '\t' || c == 0x
 static inline bool is_letter(int32_t c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 static inline bool is_digit(int32_t c) { return c >= '0' && c <= '9'; }
 static inline bool is_word(int32_t c) { return is_letter(c) || is_digit(c) || c == '$' || c == '.'; }
-static inline bool at_line_end(TSLexer *lexer) { return is_newline(lexer->lookahead) || at_end(lexer); }
+static inline bool at_line_end(TSLexer *lexer) {
+  return is_newline(lexer->lookahead) || is_plain_line(lexer->lookahead) || at_end(lexer);
+}
 
 static inline bool eat(TSLexer *lexer, int32_t c) {
   if (lexer->lookahead != c) return false;

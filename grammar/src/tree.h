@@ -21,7 +21,7 @@ enum TreeToken {
 static inline bool is_recovering(const bool *valid) { return valid[OPERATION_TEXT] && valid[UNCLOSED]; }
 
 static inline bool is_in_outline(const bool *valid) {
-  return (valid[OPERATION_TEXT] || valid[OPERATION_NAME]) && !valid[UNCLOSED];
+  return (valid[OPERATION_TEXT] || valid[OPERATION_NAME] || valid[REGION_OPEN]) && !valid[UNCLOSED];
 }
 
 // Just behind a `{`: whether ops follow, not attributes. `{}` and `{ a.b }` could be either, and stay in the op's text.

@@ -2,10 +2,13 @@
 //!
 //! tree-sitter takes over a hundred instructions for each character, and most of a model's text is types and names.
 
+use std::cell::Cell;
+
 use crate::is_word_byte;
+use crate::plain_line::{group, plain_line};
 
 /// The words that the scanner compares by their letters.
-const SPELT_OUT: [&[u8]; 6] =
+pub(crate) const SPELT_OUT: [&[u8]; 6] =
     [b"return", b"call", b"module", b"func.func", b"call_indirect", b"unrealized_conversion_cast"];
 /// Looking ahead no further keeps unclosed brackets linear.
 const LONGEST_GROUP: usize = 512;
@@ -15,6 +18,7 @@ pub(crate) struct Coarse;
 impl tree_sitter::Decode for Coarse {
     fn decode(bytes: &[u8]) -> (i32, u32) {
         let length = match bytes[0] {
+            b'\n' => return line(bytes),
             b' ' => run(bytes, |byte| byte == b' '),
             b'%' => run(bytes, is_word_byte),
             b'0'..=b'9' => run(bytes, |byte| byte.is_ascii_digit()),
@@ -27,6 +31,25 @@ impl tree_sitter::Decode for Coarse {
         };
         (bytes[0].into(), length as u32)
     }
+}
+
+thread_local! {
+    /// tree-sitter decodes the character behind a token twice. This is the last line end, by how much text follows it.
+    static LAST_LINE: Cell<(usize, (i32, u32))> = const { Cell::new((0, (0, 0))) };
+}
+
+impl Coarse {
+    pub fn start_text() {
+        LAST_LINE.take();
+    }
+}
+
+fn line(bytes: &[u8]) -> (i32, u32) {
+    if LAST_LINE.get().0 != bytes.len() {
+        let decoded = plain_line(bytes).map_or((b'\n'.into(), 1), |(character, length)| (character, length as u32));
+        LAST_LINE.set((bytes.len(), decoded));
+    }
+    LAST_LINE.get().1
 }
 
 /// The length of the first byte and those behind it that belong.
@@ -43,33 +66,11 @@ fn word(bytes: &[u8]) -> (i32, u32) {
     }
 }
 
-/// Where the bracket closes on its line, if no value, string, comment or region comes before.
+/// Where the bracket closes on its line, if no value, string or location comes before.
 fn up_to_closer(bytes: &[u8]) -> Option<usize> {
-    static IS_PLAIN: [bool; 256] = {
-        let (mut table, marks, mut at) = ([true; 256], b"()[]<>{}%\"/:\n\r", 0);
-        while at < marks.len() {
-            table[marks[at] as usize] = false;
-            at += 1;
-        }
-        table
-    };
+    let closer = group(&bytes[..bytes.len().min(LONGEST_GROUP)], 0)? - 1;
     // The scanner tells the operands of an op from a location by what follows the parenthesis.
-    if bytes.starts_with(b"(#") {
-        return None;
-    }
-    // A byte for each closer that is awaited.
-    let (bytes, mut closers) = (&bytes[..bytes.len().min(LONGEST_GROUP)], 0u64);
-    for (at, &byte) in bytes.iter().enumerate().filter(|(_, byte)| !IS_PLAIN[usize::from(**byte)]) {
-        match byte {
-            b'>' if bytes[at - 1] == b'-' => {}
-            b':' if closers != u64::from(b')') => {}
-            b'(' | b'[' | b'<' | b'{' if closers >> 56 == 0 && (byte != b'{' || at == 0) => {
-                closers = closers << 8 | u64::from(byte + if byte == b'(' { 1 } else { 2 });
-            }
-            _ if closers == u64::from(byte) => return Some(at),
-            _ if closers as u8 == byte => closers >>= 8,
-            _ => return None,
-        }
-    }
-    None
+    let may_be_location =
+        bytes[0] == b'(' && (bytes[1] == b'#' || bytes[closer - 1].is_ascii_digit() && bytes[..closer].contains(&b':'));
+    (!may_be_location && memchr::memchr2(b'%', b'"', &bytes[..closer]).is_none()).then_some(closer)
 }

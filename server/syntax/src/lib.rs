@@ -10,6 +10,7 @@ mod document;
 mod nesting;
 mod outline;
 mod parse;
+mod plain_line;
 mod repair;
 mod sections;
 mod weights;

@@ -5,12 +5,11 @@ use std::cell::RefCell;
 use tree_sitter::{Language, Parser};
 
 use crate::coarse::Coarse;
-use crate::{Cursor, Span, Statement, StatementKind, may_cut};
+use crate::{Cursor, Span, Statement, StatementKind, is_name_byte, may_cut};
 
 struct Outliner {
     parser: Parser,
     kinds: Vec<Option<StatementKind>>,
-    results: u16,
     region_open: u16,
     input: String,
 }
@@ -29,6 +28,26 @@ pub(crate) fn statements(text: &str, next: Option<&str>) -> (Vec<Statement>, boo
     let ends_there = next.is_none() || ends_within && own < statements.len();
     statements.truncate(own);
     (statements, ends_there)
+}
+
+/// Behind the `=` of `%a, %b:2 =`.
+fn end_of_results(text: &str, head: &Statement) -> Option<u32> {
+    let own = text.as_bytes()[head.start as usize..head.end as usize].strip_prefix(b"%")?;
+    let name = own.iter().take_while(|&&byte| is_name_byte(byte)).count();
+    if own[name..].starts_with(b" =") {
+        return Some(head.start + name as u32 + 3);
+    }
+    let mut cursor = Cursor::new(text, Span { start: head.start, end: head.end, ..Span::default() });
+    while cursor.peek() == b'%' {
+        cursor.token();
+        if cursor.eat(":") {
+            cursor.digits()?;
+        }
+        if !cursor.eat(",") {
+            break;
+        }
+    }
+    cursor.eat("=").then(|| cursor.behind().end)
 }
 
 /// Where the scanner had to look ahead, a statement includes the gap behind it.
@@ -53,7 +72,7 @@ impl Outliner {
         let mut parser = Parser::new();
         parser.set_language(&language).expect("the grammar is generated for this tree-sitter");
         let kind_of = |id| match language.node_kind_for_id(id)? {
-            "head" => Some(StatementKind::Head),
+            "head" | "operation_line" => Some(StatementKind::Head),
             "tail" => Some(StatementKind::Tail),
             "label_text" => Some(StatementKind::Label),
             "alias_text" => Some(StatementKind::Alias),
@@ -64,7 +83,6 @@ impl Outliner {
         Outliner {
             parser,
             kinds: (0..language.node_kind_count() as u16).map(kind_of).collect(),
-            results: language.id_for_node_kind("results", true),
             region_open: language.id_for_node_kind("region_open", true),
             input: String::new(),
         }
@@ -74,6 +92,7 @@ impl Outliner {
         self.input.clear();
         self.input.extend([char::from(tree_sitter_mlir::OUTLINE_MARKER).encode_utf8(&mut [0]), own, next]);
         let text = &self.input[1..];
+        Coarse::start_text();
         let mut rest = |offset: usize, _| self.input.as_bytes().get(offset..).unwrap_or_default();
         let tree = self
             .parser
@@ -87,10 +106,14 @@ impl Outliner {
             let node = cursor.node();
             if let Some(&Some(kind)) = self.kinds.get(usize::from(node.kind_id())) {
                 let (start, end) = (offset(node.start_byte()), offset(node.end_byte()));
+                // A plain line starts at the end of the one before.
+                let indent = text.as_bytes()[start as usize..end as usize]
+                    .iter()
+                    .take_while(|byte| matches!(byte, b'\n' | b' '));
+                let start = start + indent.count() as u32;
                 let mut statement = Statement { kind, opens_region: false, start, end, name_start: start };
-                if kind == StatementKind::Head && text.as_bytes()[start as usize] == b'%' {
-                    let results = node.child(0).filter(|first| first.kind_id() == self.results);
-                    statement.name_start = results.map_or(start, |results| offset(results.end_byte()));
+                if kind == StatementKind::Head {
+                    statement.name_start = end_of_results(text, &statement).unwrap_or(start);
                 }
                 if matches!(text.as_bytes()[..end as usize].last(), Some(b' ' | b'\t' | b'\n' | b'\r')) {
                     statement.end = end_of_last_token(text, &statement);
