@@ -174,7 +174,8 @@ export class Workbench {
 
   async open(name: string): Promise<void> {
     await this.page.locator(".explorer-item", { hasText: name }).dblclick();
-    await this.page.locator(`.monaco-editor[data-uri$="${name}"] .view-line`).first().waitFor();
+    const encoded = name.replace(/[^\w.-]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
+    await this.page.locator(`.monaco-editor[data-uri$="${encoded}"] .view-line`).first().waitFor();
   }
 
   async run(command: string): Promise<void> {
