@@ -1,5 +1,6 @@
 //! Fixes and refactorings that reach through a file.
 
+mod front_ends;
 mod numbers;
 mod sizes;
 mod terminators;

@@ -50,6 +50,8 @@ impl Behaviour {
                 // Regions end with the terminator of their own dialect.
                 entry.forms.iter_mut().for_each(|form| form.def.implicit_terminator = None);
                 (own.region_hook, own.run_condition) = (entry.region_hook, entry.run_condition);
+                (own.stretch, own.cost) = (entry.stretch, entry.cost);
+                self.1.refits.extend(syntax.refits.get(&entry.name).map(|hook| (name.clone(), *hook)));
                 own.original = Some(ReusedRule { entry, release_of: theirs.release_of }.into());
             }
         }

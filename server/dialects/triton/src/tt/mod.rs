@@ -6,6 +6,7 @@ mod elementwise;
 mod functions;
 mod memory;
 mod reductions;
+mod refit;
 mod shapes;
 
 use reader::{Behaviour, DialectSpec};
@@ -28,5 +29,6 @@ fn install(dialect: &mut Behaviour) {
     functions::install(dialect);
     memory::install(dialect);
     reductions::install(dialect);
+    refit::install(dialect);
     shapes::install(dialect);
 }

@@ -38,6 +38,7 @@ pub(super) fn install(dialect: &mut Behaviour) {
         let result = op.result()?;
         reshape::same_count(cx, RESHAPE, &op.operand("src")?.shape()?, &result.shape()?, result.at())
     });
+    dialect.refit(&["memdesc_reshape"], crate::shared::refit::reshape);
     dialect.rule(&["memdesc_reinterpret"], reinterpret);
 }
 

@@ -8,7 +8,7 @@ use rules::{Constraint, counted};
 use smol_str::SmolStr;
 
 rules::constraints! {
-    /// The axes of a mesh have different names and positive sizes, and its device ids are another order of all devices.
+    /// The axes of a mesh have different names and positive sizes, and its device ids are an order of all devices.
     MESH = "sdy.mesh/axes", Error;
 }
 
@@ -57,7 +57,12 @@ impl Mesh {
             _ => None,
         };
         let axes = attr.field("axes")?.as_array()?.iter().map(axis).collect::<Option<_>>()?;
-        Some(Mesh { axes, device_ids: attr.field("device_ids")?.ints()? })
+        let mut mesh = Mesh { axes, device_ids: attr.field("device_ids")?.ints()? };
+        // The usual order is the same as none.
+        if !mesh.axes.is_empty() && mesh.device_ids.iter().copied().eq(0..mesh.device_count()) {
+            mesh.device_ids.clear();
+        }
+        Some(mesh)
     }
 
     /// It names one device, which holds all of a value.
@@ -127,10 +132,7 @@ impl Mesh {
 
 pub fn fault(attr: &Attr) -> Option<(Constraint, String)> {
     let mesh = Mesh::of(attr)?;
-    let is_needless = !mesh.axes.is_empty() && !mesh.device_ids.is_empty() && mesh.device_ids.is_sorted();
-    let needless = || format!("device ids in their usual order must be left out (in {})", super::syntax::RELEASE);
-    let fault = axis_fault(&mesh).or_else(|| device_fault(&mesh)).map(|message| (MESH, message));
-    fault.or_else(|| is_needless.then(|| (MESH.warning(), needless())))
+    axis_fault(&mesh).or_else(|| device_fault(&mesh)).map(|message| (MESH, message))
 }
 
 fn axis_fault(mesh: &Mesh) -> Option<String> {
