@@ -119,3 +119,64 @@ fn the_example_of_the_manual_is_what_the_import_writes() {
     Run::of(folder.command("dialect import AcmeOps.td -I").arg(include), "").gives(0, &["4 fully understood"]);
     assert_eq!(folder.read("acme.json"), include_str!("../../docs/examples/acme/acme.json"));
 }
+
+/// A project of two dialects, of which `broken` does not compile, and a TableGen that demands the right folders.
+#[cfg(unix)]
+fn whole_project() -> Folder {
+    let script = "#!/bin/sh\ncase \"$*\" in\n\
+        *Broken.td*) echo 'Included from x\nBroken.td:1:5: error: no such class' >&2; exit 1;;\n\
+        *Ops.td*/include\\ -I\\ *headers*) /bin/cat dump.json;;\n*) exit 1;;\nesac\n";
+    let folder = Folder::with(&[
+        ("dump.json", &dump().to_string()),
+        ("include/clock/Ops.td", "include \"shared/Types.td\"\ndef Wait : Op<>;\ndef Sleep;\n"),
+        ("include/shared/Types.td", "def Tick : TypeDef<>;\n"),
+        ("include/broken/Broken.td", "def Odd : Op<>;\n"),
+        ("python/Bindings.td", "include \"clock/Ops.td\"\n"),
+        ("headers/mlir/IR/OpBase.td", ""),
+        ("mlir-analyzer.toml", "# Ours.\ndialects = [] # None yet.\n\n[severity]\n"),
+        ("tblgen", script),
+    ]);
+    let package = folder.path("build/mlir");
+    folder.write("build/CMakeCache.txt", format!("MLIR_DIR:PATH={}\n", package.display()));
+    let headers = format!("set(MLIR_INCLUDE_DIRS \"{}\")\n", folder.path("headers").display());
+    folder.write("build/mlir/MLIRConfig.cmake", headers);
+    std::fs::set_permissions(folder.path("tblgen"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    folder
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_is_imported_whole_and_loaded() {
+    let folder = whole_project();
+    let settings = "# Ours.\ndialects = [\"mlir-dialects/clock.json\"] # None yet.\n\n[severity]\n";
+    for _ in 0..2 {
+        let said = ["Broken.td is left out: Broken.td:1:5: error: no such class", "Fully understood", "clock.json"];
+        folder.run("dialect import . --tblgen ./tblgen").gives(1, &said);
+        assert_eq!(folder.read("mlir-analyzer.toml"), settings);
+    }
+    assert!(!folder.path("mlir-dialects/base.json").exists());
+    assert_eq!(folder.faults("%0 = arith.constant 1.0 : f32\nclock.wait %0 : f32"), ["2:type-constraint"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dialect_file_knows_when_its_sources_have_changed() {
+    let folder = whole_project();
+    folder.run("dialect import . --tblgen ./tblgen").gives(1, &[]);
+    folder.write("include/shared/Types.td", "\u{feff}def Tick : TypeDef<>;\r\n");
+    folder.run("dialect import --check").gives(0, &["current"]);
+    folder.write("include/shared/Types.td", "def Tock : TypeDef<>;\n");
+    folder.run("dialect import --check").gives(1, &["clock.json must be imported again", "Types.td has changed"]);
+    folder.write("case.mlir", "\"clock.ring\"() : () -> ()\n");
+    folder.run("check case.mlir").gives(0, &["run `mlir-analyzer dialect import` again"]);
+}
+
+#[test]
+fn only_a_dialect_file_is_overwritten() {
+    let folder = project();
+    folder.run("dialect import dump.json --name clock -o td/Ops.td").gives(2, &["is not a dialect file"]);
+    assert!(folder.read("td/Ops.td").starts_with("include"));
+    for _ in 0..2 {
+        folder.run("dialect import dump.json --name clock -o new/folder/clock.json").gives(0, &[]);
+    }
+}

@@ -12,6 +12,7 @@ mod formats;
 mod import;
 mod reload;
 mod settings;
+mod shapes;
 mod specialize;
 mod unchecked;
 

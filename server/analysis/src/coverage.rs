@@ -15,7 +15,7 @@ pub struct Coverage {
 impl Coverage {
     pub(crate) fn count(&mut self, op: &Op<'_>) {
         self.ops += 1;
-        if op.entry.is_none() || op.state == OpState::Opaque {
+        if op.entry.is_none() && op.described.is_none() || op.state == OpState::Opaque {
             let dialect = op.name.split_once('.').map_or("", |(dialect, _)| dialect);
             *self.unchecked.entry(dialect.into()).or_default() += 1;
         }

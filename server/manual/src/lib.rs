@@ -13,10 +13,12 @@ pub const CORE: &str = "core";
 
 static REGISTRY: LazyLock<Arc<Registry>> = LazyLock::new(ide::bundled_registry);
 
-/// [`CORE`] and lit tests, then each dialect by name, with its constraints. A dialect is loaded when it is reached.
+/// [`CORE`], lit tests and signatures, then each dialect by name, with its constraints. A dialect is loaded when it is reached.
 pub fn groups() -> impl Iterator<Item = (&'static str, &'static [Constraint])> {
     let dialects = REGISTRY.dialect_names().sorted().map(|name| (name, constraints_of(name)));
-    [(CORE, rules::codes::CONSTRAINTS), ("lit", ide::LIT_CONSTRAINTS)].into_iter().chain(dialects)
+    [(CORE, rules::codes::CONSTRAINTS), ("lit", ide::LIT_CONSTRAINTS), ("shapes", signatures::CONSTRAINTS)]
+        .into_iter()
+        .chain(dialects)
 }
 
 fn constraints_of(dialect: &str) -> &'static [Constraint] {

@@ -56,7 +56,7 @@ enum Command {
 
 #[derive(Subcommand)]
 enum DialectCommand {
-    /// Writes a dialect file, for mlir-analyzer.toml, from TableGen files.
+    /// Makes the dialects of a project known, from its TableGen files.
     Import(import::Options),
 }
 

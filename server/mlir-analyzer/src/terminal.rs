@@ -29,3 +29,17 @@ pub fn print(text: &str) -> Result<()> {
 pub fn print_verbatim(text: &str) -> Result<()> {
     written(io::stdout().write_all(text.as_bytes()))
 }
+
+/// Columns of plain text. `right` are those of numbers.
+pub fn table(rows: Vec<Vec<String>>, right: &[usize]) -> String {
+    let mut table = comfy_table::Table::new();
+    table.load_preset(comfy_table::presets::NOTHING);
+    table.add_rows(rows.into_iter().map(|row| row.into_iter().map(|cell| cell.replace(char::is_control, " "))));
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if right.contains(&index) {
+            column.set_cell_alignment(comfy_table::CellAlignment::Right);
+        }
+    }
+    table.trim_fmt() + "\n"
+}

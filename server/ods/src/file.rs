@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -27,6 +28,20 @@ pub struct Dialect {
     #[serde(default)]
     pub attributes: BTreeMap<SmolStr, TypeDef>,
     pub ops: Vec<OpDef>,
+    /// The TableGen files of a user's dialect, relative to the dialect file, each with its [`fingerprint`].
+    #[serde(default)]
+    pub sources: BTreeMap<PathBuf, SmolStr>,
+    /// One of them has changed.
+    #[serde(skip)]
+    pub is_stale: bool,
+}
+
+/// A short hash that is the same on every machine, whatever the line ends.
+pub fn fingerprint(text: &[u8]) -> SmolStr {
+    let bytes = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).iter().filter(|byte| **byte != b'\r');
+    let fnv =
+        bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3));
+    smol_str::format_smolstr!("{:010x}", fnv >> 24)
 }
 
 #[derive(Debug)]
@@ -115,8 +130,10 @@ impl Dialect {
             let lines = defs.iter().map(|(name, def)| format!("{}: {}", line(name), line(def))).join(",\n");
             if lines.is_empty() { lines } else { format!("\"{key}\": {{\n{lines}\n}},\n") }
         });
+        let sources = self.sources.iter().map(|(path, hash)| format!("{}: {}", line(path), line(hash))).join(",\n");
+        let sources = if sources.is_empty() { sources } else { format!("\"sources\": {{\n{sources}\n}},\n") };
         format!(
-            "{{\n\"format\": {FORMAT_VERSION},\n\"name\": {},\n\"release\": {},\n\"constraints\": {{\n{}\n}},\n{types}{attributes}\"ops\": [\n{}\n]\n}}\n",
+            "{{\n\"format\": {FORMAT_VERSION},\n\"name\": {},\n\"release\": {},\n\"constraints\": {{\n{}\n}},\n{types}{attributes}{sources}\"ops\": [\n{}\n]\n}}\n",
             line(&self.name),
             json!(self.release),
             used.map(|(key, predicate)| format!("{}: {}", line(key), line(predicate))).join(",\n"),

@@ -14,7 +14,7 @@ mod predicate;
 pub use definition::{
     Arity, Aspect, AttrDef, AttrSyntax, Docs, OpDef, PartDef, Relation, Source, Trait, Transform, ValueDef,
 };
-pub use file::{Dialect, FORMAT_VERSION, FileError};
+pub use file::{Dialect, FORMAT_VERSION, FileError, fingerprint};
 pub use format::{Element, Target};
 pub use gaps::Gap;
 pub use import::{Dump, Import, ImportError, Meanings, import, import_with};

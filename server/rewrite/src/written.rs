@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use analysis::{Analysis, Inspection};
-use rules::{Op, OpState, Value};
+use rules::{Op, Value};
 use syntax::{Span, WindowId};
 
 /// Questions keep to a few windows at a time, and the ops of a whole file would take many times its size.
@@ -41,5 +41,5 @@ pub(crate) fn defined_at<'i, 'a>(
 }
 
 pub(crate) fn is_checked(op: &Op<'_>) -> bool {
-    op.entry.is_some() && op.state == OpState::Read
+    op.is_checked()
 }

@@ -46,6 +46,7 @@ pub struct OpEntry {
 pub struct ReusedRule {
     pub entry: OpEntry,
     pub release_of: Option<ReleaseOf>,
+    pub loan: crate::Loan,
 }
 
 #[derive(Default)]
@@ -56,6 +57,8 @@ pub struct DialectEntry {
     pub default_release: Option<u32>,
     /// Its tables are not the project's own.
     pub is_bundled: bool,
+    /// Its TableGen files have changed since the import.
+    pub is_stale: bool,
     /// For a dialect that changes fast: the one release that we know, such as `Triton 3.9`.
     pub known_release: Option<&'static str>,
     /// Other projects add ops to it.

@@ -3,6 +3,7 @@
 //! This crate names no dialect, and knows neither tokens nor windows.
 
 mod cost;
+mod described;
 mod entry;
 mod findings;
 pub mod limits;
@@ -11,6 +12,7 @@ mod refit;
 mod verify;
 
 pub use cost::{Cost, CostHook, CostOf, MacsOf, Producers};
+pub use described::{DescribedRule, DescribedRules};
 pub use entry::{Cast, DialectEntry, Form, OpEntry, RegionHook, ReleaseOf, ReusedRule, Rule, RunConditionOf, Stretch};
 pub use entry::{Explain, GuestArguments};
 pub use findings::panics::{INTERNAL, catching_panics};
@@ -24,4 +26,6 @@ pub use op::{Binder, BinderForm, Exit, NamedAttr, Op, OpState, Region, Successor
 pub use refit::{Adjustments, Bindings, Merges, Refit, RefitHook, pinned};
 pub use syntax::Span;
 pub use verify::guests::{dialect_of_attr, guest_arguments, verify_guests};
-pub use verify::{Claim, Cx, Inferred, Outcome, assign_slots, broadcast_sizes, choose_form, lacking, verify};
+pub use verify::{
+    Claim, Cx, Inferred, Lent, Loan, Outcome, assign_slots, broadcast_sizes, choose_form, lacking, verify,
+};

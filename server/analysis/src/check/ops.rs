@@ -1,6 +1,6 @@
 //! Takes one op from its operands to its results.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use ir::{Dim, Type};
 use ods::Trait;
@@ -14,6 +14,9 @@ use rules::{
     Cast, Exit, Facts, Finding, Fix, Inferred, Op, OpState, Outcome, Safety, Severity, Surroundings, Value,
     catching_panics, choose_form, codes, limits, verify,
 };
+
+/// The dialect of an op that has only a signature in the settings.
+static UNDECLARED: LazyLock<rules::DialectEntry> = LazyLock::new(Default::default);
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn whole_op(&mut self, mut op: Op<'a>, pieces: &Pieces<'a>, ends_block: bool) {
@@ -79,7 +82,8 @@ impl<'a> Checker<'a, '_> {
         let explain = self.inspection.is_some();
         let span = op.span;
         let check = || {
-            let mut outcome = dialect.map_or_else(Outcome::default, |dialect| verify(op, dialect, self, explain));
+            let owner = dialect.or_else(|| op.described.map(|_| &*UNDECLARED));
+            let mut outcome = owner.map_or_else(Outcome::default, |owner| verify(op, owner, self, explain));
             rules::verify_guests(op, self, &mut outcome);
             outcome
         };

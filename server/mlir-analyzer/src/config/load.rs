@@ -2,35 +2,34 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use globset::{GlobBuilder, GlobMatcher};
 use ide::{NamePattern, Settings, Severity};
 use itertools::Itertools;
-use ods::Dialect;
 use reader::Extensions;
-use rules::did_you_mean;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Config, stamp};
-use crate::files;
 
 const TOSA_RELEASES: [u32; 3] = [19, 22, 24];
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Written {
-    dialects: Vec<Spanned<PathBuf>>,
+    dialects: Vec<Spanned<String>>,
     exclude: Vec<Spanned<String>>,
     tosa_release: Option<Spanned<u32>>,
     severity: Table,
     rules: Table,
     formats: Table,
+    shapes: Table,
+    shaped_types: Vec<Spanned<String>>,
 }
 
-type Table = BTreeMap<Spanned<String>, Spanned<toml::Value>>;
+pub(super) type Table = BTreeMap<Spanned<String>, Spanned<toml::Value>>;
 
 pub fn load(path: &Path) -> Config {
     let mut config = Config { path: path.to_owned(), ..Config::default() };
@@ -50,14 +49,18 @@ pub fn load(path: &Path) -> Config {
 }
 
 impl Config {
-    fn read(&mut self, path: &Path) -> Result<String> {
+    pub(super) fn read(&mut self, path: &Path) -> Result<String> {
+        Ok(String::from_utf8(self.bytes(path)?)?)
+    }
+
+    pub(super) fn bytes(&mut self, path: &Path) -> Result<Vec<u8>> {
         self.sources.push((path.to_owned(), stamp(path)));
         // Reading a device or a pipe may never end.
         ensure!(path.metadata()?.is_file(), "it is not a regular file");
-        Ok(std::fs::read_to_string(path)?)
+        Ok(std::fs::read(path)?)
     }
 
-    fn fault<T>(&mut self, range: Range<usize>, message: impl Into<String>) -> Option<T> {
+    pub(super) fn fault<T>(&mut self, range: Range<usize>, message: impl Into<String>) -> Option<T> {
         self.faults.push((range, message.into()));
         None
     }
@@ -65,11 +68,9 @@ impl Config {
     fn apply(&mut self, written: Written) {
         self.excluded = written.exclude.iter().filter_map(|pattern| self.exclusion(pattern)).collect();
         let mut extensions = Extensions::default();
-        for path in &written.dialects {
-            let dialect = self.dialect(path, &extensions);
-            extensions.dialects.extend(dialect);
-        }
-        let has_all_dialects = extensions.dialects.len() == written.dialects.len();
+        let earlier_faults = self.faults.len();
+        written.dialects.iter().for_each(|files| self.dialects(files, &mut extensions));
+        let has_all_dialects = self.faults.len() == earlier_faults;
         let by_precedence = |(ops, _): &(&Spanned<String>, _)| NamePattern::new(ops.get_ref()).precedence();
         for (ops, format) in written.formats.iter().filter(|_| has_all_dialects).sorted_by_key(by_precedence) {
             self.format(ops, format, &mut extensions);
@@ -83,6 +84,8 @@ impl Config {
         }
         let release = written.tosa_release.and_then(|release| self.tosa_release(&release));
         extensions.releases.extend(release.map(|release| ("tosa".into(), release)));
+        self.shapes(&written.shapes, &mut extensions);
+        extensions.shaped_types = written.shaped_types.iter().filter_map(|name| self.shaped_type(name)).collect();
         let severities = written.severity.iter().filter_map(|(codes, level)| self.severity(codes, level)).collect();
         self.settings = Settings::new(extensions, severities).into();
     }
@@ -101,26 +104,6 @@ impl Config {
         }
     }
 
-    fn dialect(&mut self, written: &Spanned<PathBuf>, earlier: &Extensions) -> Option<Dialect> {
-        let name = written.get_ref().display();
-        let path = files::absolute(&self.path.with_file_name("").join(written.get_ref()));
-        if path.extension().is_some_and(|extension| extension == "td") {
-            return self.fault(written.span(), format!("{name} is TableGen: run `mlir-analyzer dialect import` on it"));
-        }
-        let mut dialect = match self.read(&path).and_then(|text| Ok(Dialect::from_json(&text)?)) {
-            Ok(dialect) => dialect,
-            Err(cause) => return self.fault(written.span(), format!("cannot load {name}: {cause}")),
-        };
-        if earlier.dialects.iter().any(|other| other.name == dialect.name) {
-            let advice = "give all its .td files to one `dialect import`";
-            return self.fault(written.span(), format!("an earlier file defines `{}` too: {advice}", dialect.name));
-        }
-        for source in dialect.ops.iter_mut().filter_map(|op| op.docs.source.as_mut()) {
-            source.file = files::absolute(&path.with_file_name("").join(&source.file));
-        }
-        Some(dialect)
-    }
-
     /// Gives a format to those of some ops that still have only a parser in C++.
     fn format(&mut self, ops: &Spanned<String>, format: &Spanned<toml::Value>, known: &mut Extensions) -> Option<()> {
         let (pattern, text) = (NamePattern::new(ops.get_ref()), self.string(ops, format)?);
@@ -132,29 +115,6 @@ impl Config {
         }
         let unfit = meant.find_map(|op| (!op.adopt_format(text)).then_some(&op.name))?;
         self.fault(format.span(), format!("this is not an assemblyFormat for the parts of {unfit}"))
-    }
-
-    fn reuse(
-        &mut self,
-        op: &Spanned<String>,
-        lender: &Spanned<toml::Value>,
-        known: &Extensions,
-    ) -> Option<reader::RuleReuse> {
-        let (name, lender_name) = (op.get_ref(), self.string(op, lender)?);
-        let Some(def) = known.op(name) else {
-            let ops = known.dialects.iter().flat_map(|dialect| &dialect.ops).map(|op| op.name.as_str());
-            return self.fault(op.span(), format!("no file in `dialects` defines `{name}`{}", did_you_mean(name, ops)));
-        };
-        let bundled = ide::bundled_registry();
-        let Some(entry) = bundled.op(lender_name) else {
-            let ops = bundled.dialect_of(lender_name).into_iter().flat_map(|dialect| dialect.ops.keys());
-            let question = did_you_mean(lender_name, ops.map(|name| name.as_str()));
-            return self.fault(lender.span(), format!("no bundled dialect defines `{lender_name}`{question}"));
-        };
-        match entry.objection_to_reuse(def) {
-            Some(objection) => self.fault(lender.span(), objection),
-            None => Some(reader::RuleReuse { reuser: def.name.clone(), original: entry.name.clone() }),
-        }
     }
 
     fn tosa_release(&mut self, written: &Spanned<u32>) -> Option<u32> {
@@ -183,7 +143,7 @@ impl Config {
         }
     }
 
-    fn string<'v>(&mut self, key: &Spanned<String>, value: &'v Spanned<toml::Value>) -> Option<&'v str> {
+    pub(super) fn string<'v>(&mut self, key: &Spanned<String>, value: &'v Spanned<toml::Value>) -> Option<&'v str> {
         match value.get_ref() {
             toml::Value::String(text) => Some(text),
             toml::Value::Table(_) => self.fault(key.span(), "a name with a dot needs quotes around it"),

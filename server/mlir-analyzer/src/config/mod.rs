@@ -1,6 +1,9 @@
 //! Finds the `mlir-analyzer.toml` that applies to a file, and notices when that changes.
 
+mod dialects;
 mod load;
+mod loans;
+mod shapes;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -26,9 +29,20 @@ pub struct Config {
     pub text: String,
     pub faults: Vec<(Range<usize>, String)>,
     pub settings: Arc<Settings>,
+    pub dialect_files: Vec<DialectFile>,
     excluded: Vec<GlobMatcher>,
     /// Each file that was read, as it was just before.
     sources: Vec<(PathBuf, Stamp)>,
+}
+
+pub struct DialectFile {
+    pub dialect: String,
+    pub path: PathBuf,
+    /// Its TableGen files that have changed since the import.
+    pub changed: Vec<PathBuf>,
+    /// Those that are not there, as in a checkout that has only the dialect file.
+    pub missing: Vec<PathBuf>,
+    pub has_sources: bool,
 }
 
 /// `None` for a file that is not there.

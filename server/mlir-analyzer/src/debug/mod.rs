@@ -14,6 +14,7 @@ use ide::File;
 use crate::check::{inputs::Input, progress};
 use crate::config::Configs;
 use crate::terminal;
+use crate::terminal::table;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -56,18 +57,4 @@ fn open(path: &Path) -> Result<Opened> {
 /// Not through the terminal's stream, which strips what looks like an escape sequence.
 fn print_verbatim(text: &str) -> Result<()> {
     terminal::written(std::io::stdout().write_all(text.as_bytes()))
-}
-
-/// Columns of plain text. `right` are those of numbers.
-fn table(rows: Vec<Vec<String>>, right: &[usize]) -> String {
-    let mut table = comfy_table::Table::new();
-    table.load_preset(comfy_table::presets::NOTHING);
-    table.add_rows(rows.into_iter().map(|row| row.into_iter().map(|cell| cell.replace(char::is_control, " "))));
-    for (index, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 2));
-        if right.contains(&index) {
-            column.set_cell_alignment(comfy_table::CellAlignment::Right);
-        }
-    }
-    table.trim_fmt() + "\n"
 }

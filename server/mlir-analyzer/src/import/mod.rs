@@ -1,26 +1,30 @@
 //! `mlir-analyzer dialect import`
 
+mod includes;
+mod project;
+mod report;
+mod settings;
 mod sources;
+mod survey;
 mod tblgen;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
-use ods::{Dialect, Dump, Gap, Import, OpDef};
-use rules::counted;
+use ods::{Dialect, Dump, OpDef};
+use walkdir::WalkDir;
 
 use crate::{files, terminal};
 
-/// How many ops the report names for each thing that it could not read, unless it is to name all.
-const EXAMPLES: usize = 4;
+/// How far below a folder the file of an op is looked for.
+const DEPTH: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The .td files that define the ops and their types, or .json files from `llvm-tblgen --dump-json`.
-    #[arg(required = true, value_name = "FILE")]
+    /// The folder of a project. Or the .td files that define the ops and their types, or .json files from `llvm-tblgen --dump-json`.
+    #[arg(required_unless_present = "check", value_name = "PATH")]
     inputs: Vec<PathBuf>,
     /// A folder in which to look for included files.
     #[arg(short = 'I', value_name = "DIR")]
@@ -28,8 +32,8 @@ pub struct Options {
     /// A macro to define for TableGen's preprocessor.
     #[arg(short = 'D', value_name = "MACRO")]
     macros: Vec<String>,
-    /// The dialect file to write [default: the dialect's name, with .json].
-    #[arg(short, long, value_name = "FILE")]
+    /// The dialect file to write [default: the dialect's name, with .json], or for a project their folder.
+    #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
     /// The dialect to take, where the files define several.
     #[arg(long)]
@@ -40,30 +44,68 @@ pub struct Options {
     /// Names every op that is not fully understood.
     #[arg(short, long)]
     verbose: bool,
+    /// Writes nothing, and fails if the .td files of a dialect in the settings have changed.
+    #[arg(long)]
+    check: bool,
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let read = |input: &PathBuf| Dump::parse(&dump(input, options)?).with_context(|| input.display().to_string());
-    let mut import = ods::import(&options.inputs.iter().map(read).collect::<Result<Vec<_>>>()?)?;
-    let mut dialect = choose(std::mem::take(&mut import.dialects), options)?;
-    let output =
-        options.output.clone().unwrap_or_else(|| format!("{}.json", dialect.name).replace(['/', '\\'], "_").into());
-    let is_input = output
-        .canonicalize()
-        .is_ok_and(|output| options.inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output)));
-    ensure!(!is_input, "{} is an input: name another file with -o", output.display());
-    sources::locate(&mut dialect, options, &output);
-    files::write_atomically(&output, &dialect.to_json())
-        .with_context(|| format!("cannot write {}", output.display()))?;
-    terminal::print(&report(&dialect, &import, &output, options.verbose)).map(|()| ExitCode::SUCCESS)
+    match options.inputs.as_slice() {
+        inputs if options.check => settings::check_sources(inputs.first().map_or(Path::new("."), PathBuf::as_path)),
+        [folder] if folder.is_dir() => project::run(folder, options),
+        inputs if inputs.iter().any(|input| input.is_dir()) => bail!("give one folder, or files"),
+        inputs => one_dialect(inputs, options),
+    }
 }
 
-fn dump(input: &Path, options: &Options) -> Result<String> {
+fn one_dialect(inputs: &[PathBuf], options: &Options) -> Result<ExitCode> {
+    let mut import = ods::import(&inputs.iter().map(|input| dump(input, options)).collect::<Result<Vec<_>>>()?)?;
+    let mut dialect = choose(std::mem::take(&mut import.dialects), options)?;
+    let output = options.output.clone().unwrap_or_else(|| file_name(&dialect).into());
+    let is_input = output
+        .canonicalize()
+        .is_ok_and(|output| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output)));
+    ensure!(!is_input, "{} is an input: name another file with -o", output.display());
+    let mut graph = includes::Graph::default();
+    inputs.iter().for_each(|input| graph.add(input, &options.includes, None));
+    let candidates = || {
+        let inputs = inputs.iter().map(|input| files::absolute(input));
+        let folders = inputs.clone().map(|input| input.with_file_name("")).chain(options.includes.iter().cloned());
+        let below = folders.flat_map(|folder| WalkDir::new(folder).max_depth(DEPTH).sort_by_file_name()).flatten();
+        inputs.chain(below.map(walkdir::DirEntry::into_path))
+    };
+    sources::locate(&mut dialect, candidates, &graph, &output);
+    write(&dialect, &output)?;
+    let path = serde_json::json!(output.display().to_string().replace('\\', "/"));
+    let advice = format!("To load it, put `dialects = [{path}]` in mlir-analyzer.toml.\n");
+    terminal::print(&(report::dialect(&dialect, &import, &output, options) + &advice)).map(|()| ExitCode::SUCCESS)
+}
+
+fn file_name(dialect: &Dialect) -> String {
+    format!("{}.json", dialect.name).replace(['/', '\\'], "_")
+}
+
+fn write(dialect: &Dialect, output: &Path) -> Result<()> {
+    let old = includes::text_of(output);
+    // A dialect file that a merge has damaged still starts like one.
+    let is_dialect_file = old.trim_start().trim_start_matches('{').trim_start().starts_with("\"format\":");
+    let may_go = old.is_empty() || is_dialect_file && old.contains("\"ops\":") || Dialect::from_json(&old).is_ok();
+    ensure!(may_go, "{} is not a dialect file, and stays as it is: name another with -o", output.display());
+    let write = || {
+        std::fs::create_dir_all(files::absolute(output).with_file_name(""))?;
+        files::write_atomically(output, &dialect.to_json())
+    };
+    write().with_context(|| format!("cannot write {}", output.display()))
+}
+
+fn dump(input: &Path, options: &Options) -> Result<Dump> {
     let text = std::fs::read(input).with_context(|| format!("cannot read {}", input.display()))?;
     let text = String::from_utf8_lossy(&text);
     let text = text.trim_start_matches('\u{feff}').trim_start();
-    let is_dump = text.starts_with('{') || input.extension().is_some_and(|extension| extension == "json");
-    if is_dump { Ok(text.to_owned()) } else { tblgen::dump(input, options) }
+    if text.starts_with('{') || input.extension().is_some_and(|extension| extension == "json") {
+        return Dump::parse(text).with_context(|| input.display().to_string());
+    }
+    tblgen::TableGen::new(options)?.dump(input, &tblgen::with_headers(&options.includes, None))
 }
 
 /// Included files may define the ops of other dialects.
@@ -82,36 +124,4 @@ fn choose(mut dialects: Vec<Dialect>, options: &Options) -> Result<Dialect> {
         Ok(dialect) => Ok(dialect),
         Err(_) => bail!("the input defines ops of {names}: choose one of these with --name"),
     }
-}
-
-fn report(dialect: &Dialect, import: &Import, output: &Path, names_all: bool) -> String {
-    let mut by_gap = BTreeMap::<Gap, Vec<&str>>::new();
-    for op in &dialect.ops {
-        let gaps = op.gaps().into_iter().chain(import.with_unread_traits.contains(&op.name).then_some(Gap::Trait));
-        gaps.for_each(|gap| by_gap.entry(gap).or_default().push(&op.name));
-    }
-    let understood = dialect.ops.len() - by_gap.values().flatten().unique().count();
-    let mut text = format!(
-        "Wrote {} of `{}` to {}: {understood} fully understood.\n",
-        counted(dialect.ops.len(), "op"),
-        dialect.name,
-        output.display()
-    );
-    if !by_gap.is_empty() {
-        text += "These parts could not be read, and raise nothing:\n";
-    }
-    let listed = |names: &[&str]| match names.split_at(if names_all { names.len() } else { names.len().min(EXAMPLES) })
-    {
-        (all, []) => all.join(", "),
-        (first, rest) => format!("{} and {} more", first.join(", "), rest.len()),
-    };
-    for (gap, ops) in by_gap {
-        text += &format!("  {gap}: {}\n", listed(&ops));
-    }
-    if let Some(classes) = import.undeclared_classes.get(&dialect.name).filter(|classes| !classes.is_empty()) {
-        let classes = listed(&classes.iter().map(String::as_str).collect_vec());
-        text += &format!("No input declares {classes}: if a .td file does, give that one too.\n");
-    }
-    let path = output.display().to_string().replace('\\', "/");
-    text + &format!("To load it, put `dialects = [{}]` in mlir-analyzer.toml.\n", serde_json::json!(path))
 }

@@ -146,13 +146,7 @@ impl Importer<'_> {
         let key = match &predicate {
             Predicate::True => return SmolStr::default(),
             Predicate::Type(name) | Predicate::Named(name) => name.clone(),
-            _ => {
-                let text = serde_json::to_string(&predicate).expect("a predicate is plain data");
-                let fnv = text.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
-                    (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-                });
-                format_smolstr!("{:010x}", fnv >> 24)
-            }
+            _ => crate::fingerprint(&serde_json::to_vec(&predicate).expect("a predicate is plain data")),
         };
         self.constraints.insert(key.clone(), predicate);
         key

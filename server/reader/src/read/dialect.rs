@@ -89,6 +89,9 @@ impl<'a> Reader<'a> {
         }
         let dialect = self.context.registry.dialect_of(name);
         let (body, structure) = self.body(has_body, |reader| {
+            if reader.context.registry.shaped_types.iter().any(|own| own == name) {
+                return reader.own_shaped_type(name);
+            }
             let syntax = &dialect.ok_or(Stop::Unknown)?.syntax;
             match syntax.type_syntaxes.get(name) {
                 Some(read) => read(reader),

@@ -10,6 +10,7 @@ mod literals;
 mod locations;
 mod metadata;
 mod operation;
+mod own_shaped;
 mod parameters;
 mod parts;
 mod run;

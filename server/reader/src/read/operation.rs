@@ -1,9 +1,8 @@
 //! Reads one op: its results, its name, and the rest by whichever spelling fits.
 
 use ods::Target;
-use rules::{Finding, Fix, Form, Op, OpState, Safety, Value, codes, counted, limits, spelling};
+use rules::{DialectEntry, Finding, Fix, Form, Op, OpState, Safety, Value, codes, counted, limits, spelling};
 use smallvec::SmallVec;
-use smol_str::SmolStr;
 use syntax::{Cursor, Span};
 
 use super::{Context, DefaultDialect, Pieces, Read, Reader, Stop, cursor_over};
@@ -67,6 +66,7 @@ pub(super) fn read_op<'a>(
         Some(_) => spellings.read(blank),
         None => (spellings.give_up(blank, spellings.missing_name()), None),
     };
+    op.described = registry.described(name);
     name_results(&mut op, &names, named);
     if let Some(boundary) = boundary.filter(|boundary| boundary.piece == 0) {
         op.head.end = boundary.end;
@@ -74,8 +74,9 @@ pub(super) fn read_op<'a>(
     match (stranger, dialect, entry) {
         _ if op.state == OpState::Broken && entry.is_none() && dialect.is_none() => {}
         (Some(written), ..) => op.faults.insert(0, bare_name(registry, default, &op, written)),
+        (.., None) if op.described.is_some() => {}
         (_, Some(dialect), None) if dialect.known_release.is_some() || dialect.is_extensible => {}
-        (_, Some(dialect), None) => op.faults.insert(0, unknown_op(&op, &dialect.name, dialect.ops.keys())),
+        (_, Some(dialect), None) => op.faults.insert(0, unknown_op(&op, dialect)),
         (_, Some(dialect), _) if op.state == OpState::Read => {
             op.release = dialect.release_of.and_then(|classify| classify(&op));
         }
@@ -103,12 +104,16 @@ fn fault_of(stop: Option<Stop>) -> Option<Finding> {
     if let Some(Stop::Fault(finding)) = stop { Some(*finding) } else { None }
 }
 
-fn unknown_op<'n>(op: &Op<'_>, dialect: &str, known: impl Iterator<Item = &'n SmolStr>) -> Finding {
-    let prefix = dialect.len() + 1;
-    let meant = spelling::closest(&op.name[prefix..], known.map(|name| &name[prefix..]))
-        .map(|meant| format!("{dialect}.{meant}"));
-    let finding = Finding::new(codes::UNKNOWN_OP, op.span, format!("{dialect} has no op `{}`", &op.name[prefix..]));
-    spelling::suggest(finding, op.span, meant.as_deref())
+fn unknown_op(op: &Op<'_>, dialect: &DialectEntry) -> Finding {
+    let (owner, prefix) = (&dialect.name, dialect.name.len() + 1);
+    let message = format!("{owner} has no op `{}`", &op.name[prefix..]);
+    if dialect.is_stale {
+        let advice = "its .td files have changed, so run `mlir-analyzer dialect import` again";
+        return Finding::new(codes::UNKNOWN_OP, op.span, format!("{message}: {advice}"));
+    }
+    let meant = spelling::closest(&op.name[prefix..], dialect.ops.keys().map(|name| &name[prefix..]));
+    let meant = meant.map(|meant| format!("{owner}.{meant}"));
+    spelling::suggest(Finding::new(codes::UNKNOWN_OP, op.span, message), op.span, meant.as_deref())
 }
 
 fn result_names<'a>(cursor: &mut Cursor<'a>) -> (Names<'a>, Option<Finding>) {
@@ -180,7 +185,7 @@ impl<'a> Spellings<'_, 'a> {
         let Op { inferred, binders, faults, .. } = reader.op;
         #[rustfmt::skip]
         let op = Op {
-            name, dialect, entry, form, span, head, state, is_generic, has_keyword_attrs, release, has_slots,
+            name, dialect, entry, form, described: None, span, head, state, is_generic, has_keyword_attrs, release, has_slots,
             operands, results, attrs, regions, successors, signature_spans, inferred, binders, faults,
         };
         (op, outcome)
@@ -237,6 +242,12 @@ impl<'a> Spellings<'_, 'a> {
                 }
                 Err(_) => {}
             }
+        }
+        if is_unknown
+            && self.context.registry.described(blank.name).is_some()
+            && let Ok(read) = self.attempt(&blank, forms.first(), with_all_types)
+        {
+            return read;
         }
         let generic_only = || {
             Finding::new(codes::SYNTAX, blank.span, format!("{0} has only the generic form: \"{0}\"(...)", blank.name))
@@ -309,6 +320,21 @@ fn generic(reader: &mut Reader<'_>) -> Read<()> {
     reader.attr_dict()?;
     reader.expect(":")?;
     let (inputs, results) = reader.function_type()?;
+    reader.add_types(Target::Operands, inputs);
+    reader.add_results(results);
+    Ok(())
+}
+
+/// `operands {attributes} : types -> types`, which most ops of ML dialects write. Brackets are optional.
+fn with_all_types(reader: &mut Reader<'_>) -> Read<()> {
+    let operands = if reader.at("(") { reader.delimited("(", ")", Reader::operand)? } else { reader.operands()? };
+    reader.add_to(Target::Operands, operands);
+    reader.prop_dict()?;
+    reader.attr_dict()?;
+    reader.expect(":")?;
+    let inputs = if reader.at("(") { reader.result_types()? } else { reader.types()? };
+    reader.expect("->")?;
+    let results = if reader.at("(") { reader.result_types()? } else { reader.types()? };
     reader.add_types(Target::Operands, inputs);
     reader.add_results(results);
     Ok(())

@@ -1,12 +1,14 @@
 //! What a project adds to the bundled dialects.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use ods::{Dialect, OpDef, ValueDef};
 use smol_str::SmolStr;
 
 use super::DialectSyntax;
 use crate::{DialectSpec, LoadedDialect, Registry};
-use rules::{DialectEntry, Form, OpEntry, ReusedRule, lacking};
+use rules::{DescribedRules, DialectEntry, Form, Loan, OpEntry, ReusedRule, lacking};
 
 #[derive(Default)]
 pub struct Extensions {
@@ -15,12 +17,16 @@ pub struct Extensions {
     pub reuses: Vec<RuleReuse>,
     /// For a dialect, the release that ops follow unless their spelling says otherwise.
     pub releases: Vec<(SmolStr, u32)>,
+    pub described: Option<Arc<dyn DescribedRules>>,
+    /// Types whose bodies start with sizes and an element type.
+    pub shaped_types: Vec<SmolStr>,
 }
 
 /// An op of the project's dialects takes the rule of a bundled op.
 pub struct RuleReuse {
     pub reuser: SmolStr,
     pub original: SmolStr,
+    pub loan: Loan,
 }
 
 impl Extensions {
@@ -30,20 +36,22 @@ impl Extensions {
 }
 
 pub(crate) fn load(table: Dialect, reuses: &[RuleReuse], bundled: &Registry) -> LoadedDialect {
+    let is_stale = table.is_stale;
     let mut dialect = match bundled.spec(&table.name) {
         Some(spec) => in_the_place_of(spec, table, bundled),
         None => LoadedDialect::new([table]),
     };
-    for RuleReuse { reuser, original } in reuses {
+    dialect.entry.is_stale = is_stale;
+    for RuleReuse { reuser, original, loan } in reuses {
         if let Some(entry) = dialect.entry.ops.get_mut(reuser) {
-            (entry.rule, entry.original) = (None, reused_rule(original, bundled));
+            (entry.rule, entry.original) = (None, reused_rule(original, loan.clone(), bundled));
         }
     }
     dialect
 }
 
-fn reused_rule(name: &str, bundled: &Registry) -> Option<Box<ReusedRule>> {
-    Some(ReusedRule { entry: bundled.op(name)?.clone(), release_of: bundled.dialect_of(name)?.release_of }.into())
+fn reused_rule(name: &str, loan: Loan, bundled: &Registry) -> Option<Box<ReusedRule>> {
+    Some(ReusedRule { entry: bundled.op(name)?.clone(), release_of: bundled.dialect_of(name)?.release_of, loan }.into())
 }
 
 /// An op that the bundled code knows part by part keeps all of that code. Another borrows its namesake's rule.
@@ -59,7 +67,8 @@ fn in_the_place_of(spec: &DialectSpec, table: Dialect, bundled: &Registry) -> Lo
         let (name, release) = (def.name.clone(), twins.first().and_then(|twin| twin.release));
         let entry = OpEntry { name: name.clone(), forms: vec![Form { def, release }], ..OpEntry::default() };
         match twins.is_empty() {
-            true => strange.push((name.clone(), OpEntry { original: reused_rule(&name, bundled), ..entry })),
+            true => strange
+                .push((name.clone(), OpEntry { original: reused_rule(&name, Loan::default(), bundled), ..entry })),
             false => drop(familiar.ops.insert(name, entry)),
         }
     }

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use ods::Dialect;
-use rules::{DialectEntry, Form, OpEntry};
+use rules::{DescribedRule, DescribedRules, DialectEntry, Form, OpEntry};
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
 
@@ -86,6 +86,8 @@ fn new_identity() -> u64 {
 pub struct Registry {
     dialects: FxHashMap<SmolStr, Known>,
     pinned_releases: Vec<(SmolStr, u32)>,
+    described: Option<Arc<dyn DescribedRules>>,
+    pub(crate) shaped_types: Vec<SmolStr>,
     /// Two registries with the same one read each type alike.
     pub(crate) identity: u64,
 }
@@ -99,19 +101,25 @@ enum Known {
 impl Registry {
     pub fn new(specs: &[DialectSpec]) -> Registry {
         let dialects = specs.iter().map(|spec| (spec.name.into(), Known::Bundled(*spec, Arc::default())));
-        Registry { dialects: dialects.collect(), pinned_releases: Vec::new(), identity: new_identity() }
+        Registry { dialects: dialects.collect(), identity: new_identity(), ..Registry::default() }
     }
 
     /// It shares the dialects that it leaves as they are.
-    pub fn extended(&self, Extensions { dialects, reuses, releases }: Extensions) -> Registry {
+    pub fn extended(&self, extensions: Extensions) -> Registry {
+        let Extensions { dialects, reuses, releases: pinned_releases, described, shaped_types } = extensions;
         let own = dialects.into_iter().map(|table| extensions::load(table, &reuses, self));
-        let mut registry = Registry { pinned_releases: releases, identity: new_identity(), ..self.clone() };
+        let mut registry =
+            Registry { pinned_releases, described, shaped_types, identity: new_identity(), ..self.clone() };
         registry.dialects.extend(own.map(|entry| (entry.name.clone(), Known::Own(entry.into()))));
         registry
     }
 
     pub(crate) fn spec(&self, name: &str) -> Option<&DialectSpec> {
         if let Known::Bundled(spec, _) = self.dialects.get(name)? { Some(spec) } else { None }
+    }
+
+    pub fn described(&self, op_name: &str) -> Option<&DescribedRule> {
+        self.described.as_ref()?.of(op_name)
     }
 
     pub fn pinned_release(&self, dialect: &str) -> Option<u32> {

@@ -135,6 +135,7 @@ pub struct Op<'a> {
     pub dialect: Option<&'a DialectEntry>,
     pub entry: Option<&'a OpEntry>,
     pub form: Option<&'a Form>,
+    pub described: Option<&'a crate::DescribedRule>,
     pub operands: Vec<Value>,
     pub results: Vec<Value>,
     pub attrs: Vec<NamedAttr>,
@@ -160,6 +161,11 @@ fn in_slot(values: &[Value], slot: Option<usize>) -> &[Value] {
 impl<'a> Op<'a> {
     pub fn def(&self) -> Option<&'a OpDef> {
         self.form.map(|form| &form.def)
+    }
+
+    /// Whether it was read, and has a definition or a rule of the project's.
+    pub fn is_checked(&self) -> bool {
+        self.state == OpState::Read && (self.entry.is_some() || self.described.is_some())
     }
 
     pub fn has_trait(&self, wanted: Trait) -> bool {

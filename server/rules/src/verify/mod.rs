@@ -15,7 +15,7 @@ use itertools::Itertools;
 pub use broadcast::broadcast_sizes;
 pub use cx::Cx;
 pub use results::{Claim, Inferred};
-pub use reuse::lacking;
+pub use reuse::{Lent, Loan, lacking};
 pub use structure::{assign_slots, choose_form};
 
 use crate::{DialectEntry, Finding, Measure, Op, Severity, Span, Surroundings, Value};
@@ -58,6 +58,9 @@ pub fn verify(op: &mut Op<'_>, dialect: &DialectEntry, surroundings: &mut dyn Su
         }
         for rule in op.entry.and_then(|entry| entry.rule).into_iter().chain(dialect.common_rule) {
             rule(op, &mut cx);
+        }
+        if let Some(described) = op.described {
+            (described.check)(op, &mut cx);
         }
         traits::check(op, &mut cx);
         cx.finish()

@@ -56,6 +56,10 @@ impl Claim {
         Claim { constraint, element, ty: None, is_exact: false, fixes, ..self }
     }
 
+    pub(super) fn forget_element(&mut self) {
+        (self.element, self.ty) = (None, None);
+    }
+
     pub(super) fn result(&self) -> usize {
         self.result
     }

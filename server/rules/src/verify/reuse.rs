@@ -8,6 +8,22 @@ use smol_str::SmolStr;
 use super::{Cx, structure, traits};
 use crate::{NamedAttr, Op, OpEntry, Severity};
 
+/// The terms on which an op takes the rule of another.
+#[derive(Clone, Debug, Default)]
+pub struct Loan {
+    /// Attributes of the original, each with the name that the op has for it.
+    pub renamed: Vec<(SmolStr, SmolStr)>,
+    pub lent: Lent,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Lent {
+    #[default]
+    All,
+    /// Nothing is said of element types.
+    Shapes,
+}
+
 /// The op as its original's rule expects it, if it has the parts of one of the original's forms.
 pub(super) fn as_original<'a>(op: &Op<'a>) -> Option<Op<'a>> {
     let (original, own) = (op.entry?.original.as_deref()?, op.def()?);
@@ -18,11 +34,21 @@ pub(super) fn as_original<'a>(op: &Op<'a>) -> Option<Op<'a>> {
             Some(NamedAttr { name, value, name_span: span, span })
         },
     ));
+    for attr in &mut blank.attrs {
+        if let Some((theirs, _)) = original.loan.renamed.iter().find(|(_, ours)| *ours == attr.name) {
+            attr.name = theirs.clone();
+        }
+    }
+    if original.loan.lent == Lent::Shapes {
+        // Lists of sizes stay integers.
+        let data = blank.operands.iter_mut().chain(&mut blank.results).filter(|value| value.const_ints().is_none());
+        data.for_each(|value| value.ty = value.ty.with_element(Type::UNKNOWN));
+    }
     let arities = |def: &'a ods::OpDef| def.operands.iter().chain(&def.results).map(|value| value.arity);
     let mut as_original = original.entry.forms.iter().find_map(|form| {
         let has_slots = form.def.operands.len() == own.operands.len() && arities(&form.def).eq(arities(own));
         let mut trial = Op { form: Some(form), has_slots, ..blank.clone() };
-        structure::has_parts(&mut trial, &form.def).then_some(trial)
+        structure::has_parts(&mut trial, &form.def, original.loan.lent).then_some(trial)
     })?;
     as_original.release = original.release_of.and_then(|classify| classify(&as_original));
     Some(as_original)
@@ -36,6 +62,10 @@ pub(super) fn check<'a>(as_original: &'a Op<'a>, cx: &mut Cx<'a>) {
     }
     traits::check(as_original, cx);
     cx.op = op;
+    if op.entry.and_then(|entry| entry.original.as_ref()).is_some_and(|original| original.loan.lent == Lent::Shapes) {
+        cx.claims.iter_mut().for_each(super::Claim::forget_element);
+        cx.outcome.findings.iter_mut().for_each(|finding| finding.fixes.retain(|fix| fix.constant.is_some()));
+    }
     for finding in cx.outcome.findings.iter_mut().filter(|_| op.name != as_original.name) {
         finding.message = finding.message.replace(as_original.name, op.name);
         finding.fixes.retain(|fix| fix.edits.iter().all(|(_, text)| !text.contains("%{")));
@@ -80,13 +110,24 @@ fn may_be_as_many(a: &[ValueDef], b: &[ValueDef]) -> bool {
 
 impl OpEntry {
     /// Why this op's rule could never apply to an op of that definition.
-    pub fn objection_to_reuse(&self, reuser: &OpDef) -> Option<String> {
+    pub fn objection_to_reuse(&self, reuser: &OpDef, loan: &Loan) -> Option<String> {
+        let mut reuser = reuser.clone();
+        for (theirs, ours) in &loan.renamed {
+            if self.forms.iter().all(|form| form.def.attribute(theirs).is_none()) {
+                return Some(format!("{} has no attribute `{theirs}`", self.name));
+            }
+            match reuser.attributes.iter_mut().find(|attribute| attribute.name == *ours) {
+                Some(attribute) => attribute.name = theirs.clone(),
+                None => return Some(format!("{} has no attribute `{ours}`", reuser.name)),
+            }
+        }
+        let reuser = &reuser;
         let list = |values: &[ValueDef]| values.iter().map(|value| &value.name).join(", ");
         let parts = |def: &OpDef| format!("({}) -> ({})", list(&def.operands), list(&def.results));
         let fitting = self.forms.iter().map(|form| &form.def).filter(|def| {
             may_be_as_many(&def.operands, &reuser.operands) && may_be_as_many(&def.results, &reuser.results)
         });
-        match fitting.map(|def| lacking(reuser, def)).min() {
+        match fitting.map(|def| lacking(reuser, def).filter(|_| loan.lent == Lent::All)).min() {
             Some(lacking) => {
                 Some(format!("{} needs the attribute `{}`, which {} lacks", self.name, lacking?, reuser.name))
             }

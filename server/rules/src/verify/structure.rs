@@ -5,6 +5,7 @@ use itertools::Itertools;
 use ods::{Arity, AttrDef, OpDef, Subject, Trait, ValueDef};
 use smallvec::SmallVec;
 
+use super::Lent;
 use super::admitted::is_rejected;
 use crate::{Finding, Form, NamedAttr, Op, Surroundings, Value, codes, counted, spelling};
 
@@ -123,9 +124,9 @@ fn counts(op: &mut Op<'_>, def: &OpDef) -> Checked {
 }
 
 /// Whether the op has the counts and the attributes of a definition. If so, its values get their slots in that.
-pub(super) fn has_parts(op: &mut Op<'_>, def: &OpDef) -> bool {
+pub(super) fn has_parts(op: &mut Op<'_>, def: &OpDef, lent: Lent) -> bool {
     let is_there = |attribute: &AttrDef| attribute.optional || op.written(&attribute.name).is_some();
-    def.attributes.iter().all(is_there) && counts(op, def).is_ok()
+    (lent == Lent::Shapes || def.attributes.iter().all(is_there)) && counts(op, def).is_ok()
 }
 
 fn regions(op: &Op<'_>, def: &OpDef) -> Checked {
@@ -262,7 +263,9 @@ pub(super) fn check(op: &mut Op<'_>, surroundings: &mut dyn Surroundings, advice
         return Err(finding.into());
     }
     let parent = surroundings.parent();
-    if !def.parents.is_empty() && !def.parents.contains(&parent.name) {
+    // The parser of an op that we cannot read may build further ops around those in its braces.
+    let may_be_built = parent.is_opaque && op.dialect.is_some_and(|dialect| !dialect.is_bundled);
+    if !def.parents.is_empty() && !def.parents.contains(&parent.name) && !may_be_built {
         let message = format!("{} must stand directly in {}", op.name, def.parents.iter().join(" or "));
         return Err(Finding::new(codes::PARENT, op.span, message).into());
     }
