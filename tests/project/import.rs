@@ -180,3 +180,34 @@ fn only_a_dialect_file_is_overwritten() {
         folder.run("dialect import dump.json --name clock -o new/folder/clock.json").gives(0, &[]);
     }
 }
+
+#[test]
+fn a_base_class_may_have_others_below_it() {
+    let ty = |base: &str, mnemonic: &str| json!({"dialect": {"kind": "def", "def": "Clock"}, "cppBaseClassName": base, "mnemonic": mnemonic});
+    let mut all = dump();
+    all["IsIndex"]["predExpr"] = json!("::llvm::isa<::clock::TimeType>($_self)");
+    all["!instanceof"]["AttrOrTypeDef"] = json!(["Day", "Week", "Bell"]);
+    (all["Day"], all["Week"]) = (ty("::clock::TimeType", "day"), ty("::clock::LongTimeType", "week"));
+    all["Bell"] = ty("::mlir::Type", "bell");
+    let folder = Folder::with(&[("all.json", &all.to_string()), ("mlir-analyzer.toml", "dialects = ['clock.json']")]);
+    folder.run("dialect import all.json --name clock").gives(0, &[]);
+    let faults = |ty| folder.faults(&format!("%0 = \"x.y\"() : () -> {ty}\nclock.wait %0 : {ty}")).len();
+    assert_eq!(["!clock.day", "!clock.week", "!clock.bell"].map(faults), [0, 0, 1]);
+}
+
+#[test]
+fn what_only_cpp_can_tell_raises_nothing() {
+    let dialect = json!({"format": 2, "name": "d", "constraints": {"s": {"attr": "symbol"}}, "ops": [
+        {"name": "d.braces", "operands": [{"name": "x"}], "format": "`{` custom<X>($x, type($x)) `}` attr-dict"},
+        {"name": "d.either", "format": "($sym^)? ($list^)? attr-dict",
+         "attributes": [{"name": "sym", "optional": true, "constraint": "s"}, {"name": "list", "optional": true}]},
+        {"name": "d.typed", "results": [{"name": "r"}], "attributes": [{"name": "vectors", "optional": true}],
+         "format": "attr-dict type($r)"},
+        {"name": "d.outer", "regions": [{"name": "body"}], "custom_syntax": true},
+        {"name": "d.inner", "parents": ["d.built"], "format": "attr-dict"},
+    ]});
+    let folder = Folder::with(&[("d.json", &dialect.to_string()), ("mlir-analyzer.toml", "dialects = ['d.json']")]);
+    let text =
+        "%0 = d.typed vector<2xf32>\nd.either [1]\nd.braces {\n  ro %0 : vector<2xf32>\n}\nd.outer {\n  d.inner\n}\n";
+    assert_eq!(folder.faults(&format!("{text}d.inner\n")), ["9:parent"]);
+}

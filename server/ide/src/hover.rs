@@ -71,7 +71,8 @@ impl File {
             let written = op.attrs.iter().find(|attr| !attr.name_span.is_empty() && attr.name_span.contains(at))?;
             return Some((written.name_span, vec![attribute_docs(op.def()?.attribute(&written.name)?)]));
         }
-        let docs = op.def().map_or_else(Vec::new, op_docs);
+        let signature = op.described.map(|rule| mlir_block(rule.text.lines().map(str::to_owned)));
+        let docs: Vec<_> = signature.into_iter().chain(op.def().into_iter().flat_map(op_docs)).collect();
         Some((op.span, [self.describe(&Known::results(&op).collect_vec()), vec![operands(&op)], docs].concat()))
     }
 

@@ -100,10 +100,16 @@ impl Scope<'_> {
         let Some(attr) = self.op.attr(name) else { return Some(Amount::Absent) };
         let entry = |(index, number): (usize, i64)| Dim::from(number).named(format_args!("{name}[{index}]"));
         let flag = || attr.as_bool().or(matches!(attr, Attr::Unit).then_some(true)).map(Amount::of_truth);
-        let size = attr.as_int().filter(|_| !attr.ty().is_some_and(|ty| ty.is_int(1)));
-        let size = size.map(|number| Amount::Size(Dim::from(number).named(name)));
+        let is_number = !attr.ty().is_some_and(|ty| ty.is_int(1));
+        let number = |value: i64| {
+            if is_number { Amount::Size(Dim::from(value).named(name)) } else { Amount::of_truth(value != 0) }
+        };
         let list = || Some(Amount::List(attr.ints()?.into_iter().enumerate().map(entry).collect()));
-        size.or_else(list).or_else(flag).or_else(|| Some(Amount::Text(self.op.case(name)?.to_owned())))
+        attr.as_int()
+            .map(number)
+            .or_else(list)
+            .or_else(flag)
+            .or_else(|| Some(Amount::Text(self.op.case(name)?.to_owned())))
     }
 
     fn list(&self, cx: &mut Cx<'_>, items: &[Item]) -> Option<Shape> {

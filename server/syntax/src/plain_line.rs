@@ -61,6 +61,8 @@ fn body(text: &[u8], mut at: usize) -> Option<(i32, usize)> {
             b'\n' | b'\r' => return (next == at && complete != 0).then_some((complete + last?, at)),
             b'{' if ends_line(text, next + 1) => return Some((complete + last?, at)),
             b'(' | b'[' | b'<' | b'{' => (Some(ENDS_IN_CLOSER), group(text, next)?),
+            // Behind a type, it may start the next op.
+            b'%' if complete != 0 => return None,
             b'%' | b'@' | b'#' | b'!' => (Some(0), skip(text, next + 1, is_word_byte)),
             b'0'..=b'9' => (Some(0), skip(text, next, is_word_byte)),
             b',' => (None, next + 1),

@@ -139,13 +139,16 @@ fn log(text: &str, headings: &[usize]) -> Sections {
 
 /// A printer indents all but the top level, so the first other line that starts at the margin ends a dump.
 fn end_of_dump(dump: &str) -> Option<usize> {
-    let mut has_op_ended = false;
+    let (mut has_op_ended, mut open) = (false, 0);
     memchr::memchr2_iter(b'\n', b'\r', dump.as_bytes()).map(|end| end + 1).find(|&start| {
         let line = &dump[start..];
+        let opens = || line.split(['\n', '\r']).next().is_some_and(|own| own.trim_end().ends_with('{'));
+        open += i32::from(!line.starts_with([' ', '\t', '/']) && opens());
         match line.as_bytes().first() {
             None | Some(b' ' | b'\t' | b'\n' | b'\r' | b'%' | b'^') => false,
             Some(b'}') => {
-                has_op_ended = true;
+                open -= 1;
+                has_op_ended = open <= 0;
                 false
             }
             Some(b'#' | b'!') => has_op_ended && !line.starts_with("#loc") && !line.starts_with("#-}"),
@@ -192,6 +195,14 @@ mod tests {
         assert_splits(
             "// ------\nmodule {\n// -----\n} // {\n|// -----\nmodule {\n|// -----\nmodule {}",
             &[Source, Source],
+        );
+    }
+
+    #[test]
+    fn a_dump_may_nest_modules_without_indenting_them() {
+        assert_splits(
+            "|// *** IR Dump After A ***\nmodule {\nmodule {\n}\nmodule {\n}\n}\n|module {\n}\n",
+            &[Dump, Prose],
         );
     }
 

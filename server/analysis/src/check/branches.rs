@@ -73,7 +73,7 @@ fn agreed<'d>(mut lists: impl Iterator<Item = Option<&'d [Dim]>>) -> Option<Vec<
     let first = lists.next()??.to_vec();
     lists.try_fold(first, |mut common, list| {
         let list = list.filter(|list| list.len() == common.len())?;
-        common.iter_mut().zip(list).filter(|(a, b)| a.same(*b) != Some(true)).for_each(|(a, _)| *a = Dim::UNKNOWN);
+        common.iter_mut().zip(list).filter(|(a, b)| a.same(b) != Some(true)).for_each(|(a, _)| *a = Dim::UNKNOWN);
         Some(common)
     })
 }

@@ -12,6 +12,8 @@ use super::records::Record;
 pub(super) enum Class<'a> {
     /// A type or an attribute with a mnemonic.
     Defined(Record<'a>),
+    /// A type or an attribute with another base class, which may derive from the one in question.
+    Perhaps(Record<'a>),
     /// An integer attribute with this predicate.
     Enum(Record<'a>),
     /// Written in C++, and declared to be of this dialect.
@@ -28,7 +30,29 @@ pub(super) fn classes(dumps: &[Dump]) -> FxHashMap<String, Vec<Class<'_>>> {
         let base = normalise(record.text("cppBaseClassName"));
         base.contains("::").then_some((base, Class::Defined(record)))
     });
-    let mut classes: FxHashMap<_, _> = bases.into_group_map().into_iter().collect();
+    let bases = bases.collect_vec();
+    // Only C++ knows whether one base class derives from another.
+    let kin = |base: &String| {
+        let is_kin = |other: &String| {
+            other.rsplit_once("::").map(|(space, _)| space) == base.rsplit_once("::").map(|(space, _)| space)
+        };
+        let others = bases.iter().filter(|(other, _)| other != base && is_kin(other));
+        others
+            .filter_map(
+                |(_, class)| if let Class::Defined(record) = class { Some(Class::Perhaps(*record)) } else { None },
+            )
+            .collect_vec()
+    };
+    let groups = bases.iter().cloned().into_group_map().into_iter();
+    let mut classes: FxHashMap<_, _> = groups.map(|(base, own)| (base.clone(), [own, kin(&base)].concat())).collect();
+    for record in all("AttrOrTypeDef").filter(|record| mnemonic(*record).is_none()) {
+        let owner = record.record("dialect").map(|dialect| dialect.text("name")).filter(|name| *name != "builtin");
+        let is_of_owner = |class: &Class<'_>| matches!(class, Class::Defined(own) if own.record("dialect").map(|dialect| dialect.text("name")) == owner);
+        // A type without a mnemonic has any name that the dialect's parser gives it.
+        for group in classes.values_mut().filter(|group| group.iter().any(is_of_owner)) {
+            group.extend(owner.map(Class::OfDialect));
+        }
+    }
     let declared = all("DialectType").chain(all("DialectAttr")).filter_map(|record| {
         let code = normalise(record.record("predicate")?.text("predExpr"));
         let tested = pattern!(r"^\(*(?:isa<([\w:]+)>\(\$_self\)|\$_self\.isa<([\w:]+)>\(\))\)*$").captures(&code)?;

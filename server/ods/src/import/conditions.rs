@@ -148,6 +148,9 @@ impl<'a> Decoder<'a> {
     pub fn known_class(&self, name: &str) -> Option<Predicate> {
         let decode = |class: &Class<'_>| match *class {
             Class::Defined(record) => mnemonic(record).map_or(Predicate::Unknown, Predicate::Named),
+            Class::Perhaps(record) => {
+                all_of([mnemonic(record).map_or(Predicate::Unknown, Predicate::Named), Predicate::Unknown])
+            }
             // It tests for builtin classes only, so this ends.
             Class::Enum(predicate) => Decoder::new(&[], self.meanings).predicate(predicate),
             Class::OfDialect(dialect) => all_of([Predicate::OfDialect(dialect.into()), Predicate::Unknown]),

@@ -36,6 +36,8 @@ impl Reader<'_> {
                 // Braces are the attribute only where it may be a dictionary.
                 attr.is_some_and(|attr| match attribute.predicate.holds(ods::Subject::Attr(&attr)) {
                     holds if self.at("{") => holds == Some(true),
+                    // It may be the next optional attribute, and if not, what follows reports it.
+                    Some(false) if !self.is_of_bundled_name() => false,
                     // MLIR looks for a string by its quote, so `$visibility $name` may start with the name.
                     holds => !(holds == Some(false) && *attribute.predicate == Predicate::Attr(AttrClass::String)),
                 })
@@ -149,7 +151,7 @@ impl Reader<'_> {
     /// `name(value)` and `name<CASE>`, as LLVM 24 writes the attributes that older releases put in the dictionary.
     pub fn keyword_attrs(&mut self) -> Read<()> {
         let def = self.def()?;
-        while let Some(name) = self.peek_word() {
+        while let Some(name) = self.peek_word().filter(|_| self.is_of_bundled_name()) {
             let mut ahead = self.cursor;
             ahead.word();
             let is_own_literal = def.format.as_ref().is_some_and(|format| format.contains(&format!("`{name}`")));
@@ -184,6 +186,10 @@ impl Reader<'_> {
 }
 
 impl Reader<'_> {
+    fn is_of_bundled_name(&self) -> bool {
+        self.op.dialect.is_some_and(|own| own.is_bundled || self.context.registry.spec(&own.name).is_some())
+    }
+
     /// Whether the op's syntax may write an attribute in full.
     fn is_qualified(&self, attribute: &AttrDef) -> bool {
         let format = self.op.def().and_then(|def| def.format.as_deref());

@@ -159,7 +159,12 @@ impl<'a> Reader<'a> {
     }
 
     pub fn expect(&mut self, token: &str) -> Read<()> {
-        if self.eat(token) { Ok(()) } else { self.expected(&format!("`{token}`")) }
+        match self.eat(token) {
+            true => Ok(()),
+            // Braces that hold no ops, and were taken for a region.
+            false if token == "{" && self.at_region() => Err(Stop::Unknown),
+            false => self.expected(&format!("`{token}`")),
+        }
     }
 
     /// Notes a fault and reads on. The op's rules are not run.
