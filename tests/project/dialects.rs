@@ -11,8 +11,13 @@ fn function(ops: &str) -> String {
 }
 
 #[test]
-fn a_file_of_the_first_format_still_gives_all_its_checks() {
+fn a_file_of_each_format_gives_all_its_checks() {
+    [ACME, include_str!("fixtures/acme.format-2.json")].into_iter().for_each(gives_all_checks);
+}
+
+fn gives_all_checks(dialect_file: &str) {
     let folder = configured(LOADED);
+    folder.write("acme.json", dialect_file);
     let valid = "%0 = acme.round down %x exact digits 2 : tensor<4x1xf32> -> tensor<4x1xf32>
         %1 = \"acme.round\"(%x) <{mode = 1 : i32}> : (tensor<4x1xf32>) -> tensor<4x1xf32>
         acme.trace as only C++ knows

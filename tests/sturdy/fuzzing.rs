@@ -17,7 +17,8 @@ fn survives(text: &str, dice: &mut Rng) {
     }
     if let Some(diagnostic) = dice.choice(&diagnostics) {
         for action in file.quick_fixes(diagnostic.range.clone()) {
-            assert_ne!(apply_edits(text, &file.edits(&action)), text, "`{}` changes nothing", action.title);
+            let has_effect = apply_edits(text, &file.edits(&action)) != text || !file.stopped_at(&action).is_empty();
+            assert!(has_effect, "`{}` changes nothing and names no conflict in:\n{text}", action.title);
         }
     }
     let at = dice.choice(text.match_indices('%').collect::<Vec<_>>()).map_or(0, |(at, _)| at);

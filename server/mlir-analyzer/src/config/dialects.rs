@@ -18,7 +18,8 @@ impl Config {
     /// Adds those of one path or glob.
     pub(super) fn dialects(&mut self, written: &Spanned<String>, known: &mut Extensions) {
         for path in self.dialect_paths(written).unwrap_or_default() {
-            if self.dialect_files.iter().all(|earlier| earlier.path != path) {
+            let is_loaded = self.dialect_files.iter().any(|earlier| earlier.path == path);
+            if !(is_loaded && written.get_ref().contains(WILDCARDS)) {
                 let dialect = self.dialect(written, &path, known);
                 known.dialects.extend(dialect);
             }

@@ -186,7 +186,7 @@ impl Reader<'_> {
 }
 
 impl Reader<'_> {
-    fn is_of_bundled_name(&self) -> bool {
+    pub(super) fn is_of_bundled_name(&self) -> bool {
         self.op.dialect.is_some_and(|own| own.is_bundled || self.context.registry.spec(&own.name).is_some())
     }
 

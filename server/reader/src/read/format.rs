@@ -173,6 +173,11 @@ impl<'a> Reader<'a> {
 
     /// A format leaves out the `!name` of a type that can have no other.
     fn type_of(&mut self, value: Option<&ValueDef>) -> Read<Written> {
+        // The parser of a project's class may give a word such as `i32` a meaning of its own.
+        let has_own_parser = |value: &ValueDef| value.stripped && value.predicate.only_name().is_none();
+        if value.is_some_and(has_own_parser) && self.peek() != b'!' && !self.is_of_bundled_name() {
+            return Err(Stop::Unknown);
+        }
         let Some(value) = value.filter(|_| !self.at_type()) else { return self.ty() };
         match value.predicate.only_name() {
             Some(name) => self.stripped_type(name).map(Written::from),

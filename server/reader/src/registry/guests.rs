@@ -52,7 +52,8 @@ impl Behaviour {
                 (own.region_hook, own.run_condition) = (entry.region_hook, entry.run_condition);
                 (own.stretch, own.cost) = (entry.stretch, entry.cost);
                 self.1.refits.extend(syntax.refits.get(&entry.name).map(|hook| (name.clone(), *hook)));
-                own.original = Some(ReusedRule { entry, release_of: theirs.release_of, loan: rules::Loan::default() }.into());
+                own.original =
+                    Some(ReusedRule { entry, release_of: theirs.release_of, loan: rules::Loan::default() }.into());
             }
         }
         self.1.directives.extend(syntax.directives);
