@@ -179,3 +179,19 @@ fn explain_gives_the_rule_and_runs_an_example() {
     folder.run("explain use-typ").gives(2, &["did you mean `use-type`?"]);
     folder.run("explain func.call").gives(2, &["func.call/callee"]);
 }
+
+#[test]
+fn a_bare_op_behind_a_region_has_its_own_default_dialect() {
+    let text = "transform.with_pdl_patterns {
+        ^bb0(%root: !transform.any_op):
+          pdl.pattern @any : benefit(1) {
+            %op = operation
+            rewrite %op with \"transform.dialect\"
+          }
+          sequence %root : !transform.any_op failures(propagate) {
+          ^bb0(%top: !transform.any_op):
+            %found = pdl_match @any in %top : (!transform.any_op) -> !transform.any_op
+          }
+        }";
+    assert_eq!(Folder::with(&[]).faults(text), [""; 0]);
+}

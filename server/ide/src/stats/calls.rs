@@ -52,7 +52,7 @@ impl Calls {
         let (mut entries, mut covered) = (Vec::new(), FxHashSet::<NodeId>::default());
         // A caller comes first this way, and of functions that call each other, one is taken.
         for &node in self.order.iter().rev() {
-            let is_entry = !covered.contains(&node) && !(has_public && tree.is_function(node) && is_private(node));
+            let is_entry = !(covered.contains(&node) || has_public && tree.is_function(node) && is_private(node));
             entries.extend(is_entry.then_some(node));
             if is_entry || covered.contains(&node) {
                 covered.extend(self.callees.get(&node).into_iter().flatten());

@@ -61,13 +61,10 @@ impl Survey {
         let defines = |text: &str| {
             let is_def = |line: &&str| ["def ", "defm "].iter().any(|word| line.trim_start().starts_with(word));
             let is_pattern = |line: &str| [": Pat<", ": Pattern<"].iter().any(|class| line.contains(class));
+            let has_types = ["mnemonic", "Def<", "Attr<"].iter().any(|mark| text.contains(mark));
             text.lines().filter(is_def).any(|line| !is_pattern(line))
                 && !included_by(text).any(|name| name.ends_with("/PassBase.td"))
-                && (text.contains("Op<")
-                    || text.contains("mnemonic")
-                    || text.contains("Def<")
-                    || text.contains("Attr<"))
-                && !(text.lines().any(is_pattern) && !text.contains("Op<"))
+                && (text.contains("Op<") || has_types && !text.lines().any(is_pattern))
         };
         self.texts.iter().filter(|(path, text)| self.is_own(path) && defines(text)).map(|(path, _)| path).collect()
     }

@@ -253,8 +253,7 @@ impl<'a> WindowReader<'a, '_> {
             let end = window.span_of(&opener).at_end();
             self.actions.push(Action::Stray(Finding::new(codes::SYNTAX, end, "expected `{`")));
         }
-        // As later windows see it, which know only the head of the run.
-        let (first, head) = self.runs[run].head;
+        let (first, head) = pieces[0];
         let written = first.op_name(&head);
         let inside = self.default_dialect().inside(self.registry, written);
         self.defaults.push(inside);

@@ -18,6 +18,8 @@ struct History {
     revisions: u8,
 }
 
+type Replaced = Box<(Type, History)>;
+
 /// A state of the changes to go back to.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Checkpoint(usize);
@@ -29,7 +31,7 @@ pub(super) struct Changes<'a> {
     /// By the text of a type: what that last became.
     latest: FxHashMap<&'a str, Type>,
     /// Each change, with what it replaced.
-    log: Vec<(Span, Option<Box<(Type, History)>>)>,
+    log: Vec<(Span, Option<Replaced>)>,
 }
 
 impl<'a> Changes<'a> {

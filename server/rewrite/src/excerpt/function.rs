@@ -1,5 +1,7 @@
 //! Makes a function hold only some of its ops: what they lack becomes its arguments, and what they leave its results.
 
+use std::collections::hash_map::Entry;
+
 use analysis::{NodeId, Token, Tree};
 use ir::Attr;
 use itertools::Itertools;
@@ -105,11 +107,11 @@ fn arguments(draft: &mut Draft<'_>, function: NodeId, kept: &[NodeId]) -> Option
     let (mut names, mut declarations) = (FxHashMap::default(), Vec::new());
     for (user, operand) in kept.iter().flat_map(|node| uses(tree, *node)) {
         let Some(key) = value_key(operand).filter(|(name, _)| !is_inside(*name)) else { continue };
-        if !names.contains_key(&key) {
+        if let Entry::Vacant(place) = names.entry(key) {
             let name = free_name(operand, &mut taken);
             let written = written.get(&key.0).map(|span| draft.text(head, *span));
             declarations.push(format!("{name}: {}", written.or_else(|| certain_type(tree, user, operand))?));
-            names.insert(key, name);
+            place.insert(name);
         }
         draft.edit(operand.span, names[&key].clone());
     }
