@@ -121,7 +121,9 @@ impl<'o> Collective<'o> {
         let text = format!("{}{right}", if self.op.is_generic { "#sdy.sharding" } else { "" });
         let is_plain = right.replicated.is_empty() && right.unreduced.is_empty();
         let fix = Fix::edit(Safety::Suggestion, format!("Change the sharding to {spelt}"), vec![(at, text)]);
-        cx.report(RESULT, at, message).fixes.extend(is_plain.then_some(fix));
+        cx.report(RESULT, at, message)
+            .fixes
+            .extend((is_plain && placement::has_sound_axes(&right, &self.mesh)).then_some(fix));
         None
     }
 

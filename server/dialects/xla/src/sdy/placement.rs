@@ -163,15 +163,26 @@ pub fn check_axes(cx: &mut Cx<'_>, site: Site<'_>, mesh: &Mesh, lists: &[&[Axis]
 }
 
 fn check_part(cx: &mut Cx<'_>, site: Site<'_>, mesh: &Mesh, axis: &Axis) -> Option<()> {
-    let Some(((before, size), whole)) = axis.part.zip(mesh.size_of(&axis.name)) else { return Some(()) };
-    let fault = match before.checked_mul(size) {
+    let Some(fault) = part_fault(mesh, axis) else { return Some(()) };
+    cx.fail(SUB_AXIS, site.at_axis(axis), format!("{axis} is no sub-axis: {fault}"))
+}
+
+fn part_fault(mesh: &Mesh, axis: &Axis) -> Option<String> {
+    let ((before, size), whole) = axis.part.zip(mesh.size_of(&axis.name))?;
+    Some(match before.checked_mul(size) {
         _ if before < 1 => format!("the size before it is at least 1, not {before}"),
         _ if size < 2 => format!("its size is at least 2, not {size}"),
         both if both.is_none_or(|both| whole % both != 0) => format!("{before} x {size} does not divide {whole}"),
         _ if size == whole => "it is the whole axis".to_owned(),
-        _ => return Some(()),
-    };
-    cx.fail(SUB_AXIS, site.at_axis(axis), format!("{axis} is no sub-axis: {fault}"))
+        _ => return None,
+    })
+}
+
+/// Whether its sub-axes are proper ones, and none of its axes overlap.
+pub fn has_sound_axes(sharding: &Sharding, mesh: &Mesh) -> bool {
+    let axes = sharding.lists().flatten().collect_vec();
+    axes.iter().all(|axis| part_fault(mesh, axis).is_none())
+        && !axes.iter().tuple_combinations().any(|(a, b)| mesh.overlap(a, b))
 }
 
 pub fn require_order(cx: &mut Cx<'_>, site: Site<'_>, mesh: &Mesh, axes: &[Axis]) -> Option<()> {
