@@ -61,6 +61,8 @@ pub struct DialectEntry {
     pub is_stale: bool,
     /// For a dialect that changes fast: the one release that we know, such as `Triton 3.9`.
     pub known_release: Option<&'static str>,
+    /// An op that its definition rejects is sound if that of a later release admits it.
+    pub admits_later_forms: bool,
     /// Other projects add ops to it.
     pub is_extensible: bool,
     pub release_of: Option<ReleaseOf>,

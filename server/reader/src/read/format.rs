@@ -62,6 +62,11 @@ impl<'a> Reader<'a> {
                 self.element(def, first, anchor)?;
                 if before == (self.piece, self.here()) { (otherwise, rest) } else { (rest, otherwise) }
             }
+            // Several groups in a row may start with a comma.
+            [Element::Literal(comma), Element::Literal(keyword), ..] if comma == "," => {
+                let mut ahead = self.cursor;
+                if ahead.eat(",") && ahead.at(keyword) { (then, otherwise) } else { (otherwise, then) }
+            }
             [first, ..] if self.at_element(def, first)? => (then, otherwise),
             _ => (otherwise, then),
         };

@@ -16,8 +16,10 @@ const MOST_SEEN: usize = 4096;
 
 impl<'a> Reader<'a> {
     pub fn at_type(&self) -> bool {
-        let is_type =
-            |word| ["tensor", "memref", "vector", "complex", "tuple"].contains(&word) || Type::named(word).is_some();
+        // Of `token`, which LLVM 24 adds, nothing is known.
+        let is_type = |word| {
+            ["tensor", "memref", "vector", "complex", "tuple", "token"].contains(&word) || Type::named(word).is_some()
+        };
         matches!(self.peek(), b'!' | b'(') || self.peek_word().is_some_and(is_type)
     }
 

@@ -113,6 +113,12 @@ impl Behaviour {
         self.0.known_release = Some(release);
     }
 
+    /// For a dialect whose later releases admit more in the same spelling: an op is checked by a later definition
+    /// where its own rejects it.
+    pub fn admit_later_forms(&mut self) {
+        self.0.admits_later_forms = true;
+    }
+
     /// For a dialect to which other projects add ops. One that the tables lack is unchecked, and a project's dialect
     /// file takes the place only of the ops that it has.
     pub fn extensible(&mut self) {

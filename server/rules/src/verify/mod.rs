@@ -40,9 +40,25 @@ pub struct Outcome {
     pub if_used_again: Vec<Finding>,
 }
 
+pub fn verify(op: &mut Op<'_>, dialect: &DialectEntry, surroundings: &mut dyn Surroundings, explain: bool) -> Outcome {
+    let outcome = verify_form(op, dialect, surroundings, explain);
+    let is_rejected = |outcome: &Outcome| outcome.findings.iter().any(|finding| finding.severity == Severity::Error);
+    if dialect.admits_later_forms
+        && is_rejected(&outcome)
+        && let Some(mut later) = structure::in_latest_form(op)
+    {
+        let other = verify_form(&mut later, dialect, surroundings, explain);
+        if !is_rejected(&other) {
+            *op = later;
+            return other;
+        }
+    }
+    outcome
+}
+
 /// Rules run on all that is inferred. Where that shows a fault, they run again on the declared types, which are all
 /// that a verifier sees: only a fault that remains can be an error.
-pub fn verify(op: &mut Op<'_>, dialect: &DialectEntry, surroundings: &mut dyn Surroundings, explain: bool) -> Outcome {
+fn verify_form(op: &mut Op<'_>, dialect: &DialectEntry, surroundings: &mut dyn Surroundings, explain: bool) -> Outcome {
     let mut advice = Vec::new();
     if let Err(mut finding) = structure::check(op, surroundings, &mut advice) {
         dialect.allow_for_other_releases(&mut finding);

@@ -30,6 +30,27 @@ pub fn choose_form(op: &mut Op<'_>, release: Option<u32>) {
     }
 }
 
+/// The op as the latest release defines it, if that is another definition and has each group that the text fills.
+pub(super) fn in_latest_form<'a>(op: &Op<'a>) -> Option<Op<'a>> {
+    let own = op.form?;
+    let latest = op.entry?.forms.iter().max_by_key(|form| form.release).filter(|form| form.release > own.release)?;
+    let mut later = Op { form: Some(latest), has_slots: op.has_slots && !op.is_generic, ..op.clone() };
+    if later.has_slots {
+        let sides = [
+            (&mut later.operands, &own.def.operands, &latest.def.operands),
+            (&mut later.results, &own.def.results, &latest.def.results),
+        ];
+        for (values, before, after) in sides {
+            for value in values.iter_mut() {
+                let name = &before.get(usize::from(value.slot))?.name;
+                value.slot = after.iter().position(|def| def.name == *name)? as u16;
+            }
+            values.sort_by_key(|value| value.slot);
+        }
+    }
+    Some(later)
+}
+
 /// Shares out by their count the operands, and the results, for which `needs` says so.
 pub fn assign_slots(op: &mut Op<'_>, def: &OpDef, needs: fn(&[Value]) -> bool) -> Checked {
     let sides = [
