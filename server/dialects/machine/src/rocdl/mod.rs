@@ -43,7 +43,8 @@ fn buffer_access(r: &mut Reader<'_>) -> Read<()> {
     r.attr_dict()?;
     r.expect(":")?;
     let data = r.ty()?;
-    let (passed, loaded) = if def.results.is_empty() { (Some(data), None) } else { (None, Some(data)) };
+    let passed = def.operand_slot("vdata").map(|_| data.clone());
+    let loaded = def.results.first().map(|_| data);
     let address = [vector(&[4], Type::int(32)), Type::int(32), Type::int(32), Type::int(32)].map(Into::into);
     r.add_types(Target::Operands, passed.into_iter().chain(address).take(def.operands.len()));
     r.add_results(loaded);
