@@ -32,6 +32,7 @@ pub struct OpEntry {
     /// Never empty. The default release first.
     pub forms: Vec<Form>,
     pub rule: Option<Rule>,
+    pub label: Option<fn(&Op<'_>, &crate::Parent) -> Option<SmolStr>>,
     pub region_hook: Option<RegionHook>,
     pub original: Option<Box<ReusedRule>>,
     pub run_condition: Option<RunConditionOf>,

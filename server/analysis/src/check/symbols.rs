@@ -18,10 +18,14 @@ const MOST_CALL_DEPTH: u8 = 6;
 
 impl Checker<'_, '_> {
     pub(super) fn define_symbol(&mut self, op: &Op<'_>, call_depth: u8) {
-        let Some(name) = op.written("sym_name").and_then(|attr| attr.value.as_str()) else { return };
-        let (name, likelihood) = (&*plain(name), self.likelihood(op));
-        let is_assumed = op.state != OpState::Read || !op.has_trait(Trait::SymbolOpInterface);
-        let (region, parent) = (self.frame().region, &self.frame().parent);
+        let function = self.frame().scope.1;
+        let label = op.entry.and_then(|entry| entry.label?(op, &self.frames[function].parent));
+        let Some(name) = label.as_deref().or_else(|| op.written("sym_name")?.value.as_str()) else { return };
+        let (name, likelihood) =
+            (&*plain(name), if label.is_some() { Likelihood::Unlikely } else { self.likelihood(op) });
+        let is_assumed = op.state != OpState::Read || label.is_none() && !op.has_trait(Trait::SymbolOpInterface);
+        let frame = if label.is_some() { &self.frames[function.saturating_sub(1)] } else { self.frame() };
+        let (region, parent) = (frame.region, &frame.parent);
         if !parent.is_symbol_table && !parent.is_opaque {
             return;
         }
@@ -70,6 +74,31 @@ impl Checker<'_, '_> {
         let outdoes = |export: &Export| matches!(&export.item, Item::Symbol(other) if rank(other) >= rank(&info));
         if !self.symbols.iter().any(|export| export.key == key && outdoes(export)) {
             self.symbols.push(Export { key, name: name.into(), region, block: None, item: Item::Symbol(info.into()) });
+        }
+    }
+
+    /// `None` where nothing in the table mentions the name.
+    fn symbol_in(&mut self, table: RegionId, name: &str) -> Option<SymbolLookup> {
+        let key = Key::symbol(table, name);
+        self.imports.push(key);
+        // What this window exported last time stands for what it has not reached yet.
+        let stored =
+            self.store.exports(key).map(|(window, export)| ((self.world.document.position(window), 1), export));
+        let local = self.symbols.iter().filter(|export| export.key == key).map(|export| ((self.position, 0), export));
+        let first = stored
+            .chain(local)
+            .filter(|(_, export)| export.name == name)
+            .min_by_key(|(place, export)| (assumed(export), *place));
+        match first.map(|(_, export)| &export.item) {
+            Some(Item::Symbol(info)) if !info.is_assumed => {
+                let info = info.clone();
+                if info.may_have_summary() {
+                    self.frame_mut().log.push(Event::Call { depth: (info.call_depth + 1).min(MOST_CALL_DEPTH) });
+                }
+                Some(SymbolLookup::Found(info))
+            }
+            None => None,
+            _ => Some(SymbolLookup::Unknown),
         }
     }
 }
@@ -131,27 +160,14 @@ impl Surroundings for Checker<'_, '_> {
         };
         let is_excerpt =
             matches!(table.region, RegionId::Section(first) if self.world.document.window(first).starts_dump);
-        let (key, is_complete) = (Key::symbol(table.region, name), !table.parent.is_opaque && !is_excerpt);
-        self.imports.push(key);
-        // What this window exported last time stands for what it has not reached yet.
-        let stored =
-            self.store.exports(key).map(|(window, export)| ((self.world.document.position(window), 1), export));
-        let local = self.symbols.iter().filter(|export| export.key == key).map(|export| ((self.position, 0), export));
-        let first = stored
-            .chain(local)
-            .filter(|(_, export)| export.name == name)
-            .min_by_key(|(place, export)| (assumed(export), *place));
-        match first.map(|(_, export)| &export.item) {
-            Some(Item::Symbol(info)) if !info.is_assumed => {
-                let info = info.clone();
-                if info.may_have_summary() {
-                    self.frame_mut().log.push(Event::Call { depth: (info.call_depth + 1).min(MOST_CALL_DEPTH) });
-                }
-                SymbolLookup::Found(info)
-            }
-            None if is_complete => SymbolLookup::Missing,
-            _ => SymbolLookup::Unknown,
-        }
+        let absent = if table.parent.is_opaque || is_excerpt { SymbolLookup::Unknown } else { SymbolLookup::Missing };
+        self.symbol_in(table.region, name).unwrap_or(absent)
+    }
+
+    fn symbol_within(&mut self, outer: &SymbolInfo, name: &str) -> SymbolLookup {
+        outer
+            .table
+            .map_or(SymbolLookup::Unknown, |table| self.symbol_in(table, &plain(name)).unwrap_or(SymbolLookup::Missing))
     }
 
     fn consensus(&mut self, dialect: &DialectEntry) -> Option<(u32, Option<SmolStr>)> {

@@ -86,6 +86,12 @@ impl Behaviour {
         self.each(names, |entry| entry.region_hook = Some(hook));
     }
 
+    /// For an op that marks a place in its function, which other functions may name. Given the op and its function,
+    /// `label` makes a name that is defined like a symbol beside the function, for [`rules::Cx::symbol`] to find.
+    pub fn label(&mut self, names: &[&str], label: fn(&rules::Op<'_>, &rules::Parent) -> Option<SmolStr>) {
+        self.each(names, |entry| entry.label = Some(label));
+    }
+
     /// Says when each region runs, given the op with its operands resolved.
     pub fn run_condition(&mut self, names: &[&str], condition: RunConditionOf) {
         self.each(names, |entry| entry.run_condition = Some(condition));

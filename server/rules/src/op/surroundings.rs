@@ -18,6 +18,7 @@ pub trait Surroundings {
     /// As [`Type::differs`], with what dialect files say of their types.
     fn tells_apart(&self, a: &Type, b: &Type) -> bool;
     fn symbol(&mut self, name: &str) -> SymbolLookup;
+    fn symbol_within(&mut self, outer: &SymbolInfo, name: &str) -> SymbolLookup;
     /// The release that most ops of this dialect in the section are written for, and one of them.
     fn consensus(&mut self, dialect: &DialectEntry) -> Option<(u32, Option<SmolStr>)>;
 }

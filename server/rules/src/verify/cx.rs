@@ -53,6 +53,15 @@ impl<'a> Cx<'a> {
         self.surroundings.symbol(name)
     }
 
+    /// Looks for `@outer::@inner`, starting in the nearest symbol table.
+    pub fn nested_symbol(&mut self, path: &[SmolStr]) -> SymbolLookup {
+        let Some((first, rest)) = path.split_first() else { return SymbolLookup::Unknown };
+        rest.iter().fold(self.symbol(first), |outer, name| match outer {
+            SymbolLookup::Found(outer) => self.surroundings.symbol_within(&outer, name),
+            other => other,
+        })
+    }
+
     /// The release that the op is written for: by its own spelling, else by that of its section.
     pub fn release(&mut self) -> Option<u32> {
         self.op.release.or_else(|| Some(self.section_release()?.0))

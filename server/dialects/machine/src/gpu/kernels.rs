@@ -21,6 +21,14 @@ rules::constraints! {
 
 pub fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
+    // The mark of a kernel is no attribute of the op's own, but its launches must see it.
+    dialect.amend(&["func"], |def| {
+        def.attributes.extend(["gpu.kernel", "kernel"].map(|name| ods::AttrDef {
+            name: name.into(),
+            optional: true,
+            ..Default::default()
+        }));
+    });
     dialect.rule(&["func"], function);
     dialect.rule(&["launch"], launch);
     dialect.rule(&["launch_func"], launch_function);
@@ -89,7 +97,7 @@ fn launch(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 }
 
 fn launch_function(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let (Attr::SymbolRef(path), at) = (op.attr("kernel")?, op.attr_span("kernel")) else { return None };
+    let (name @ Attr::SymbolRef(path), at) = (op.attr("kernel")?, op.attr_span("kernel")) else { return None };
     // The verifier looks only at the launches that stand directly in a function.
     let (container, constraint) =
         (path.first()?, KERNEL.error_if(cx.parent().is_isolated && !cx.parent().is_symbol_table));
@@ -109,5 +117,23 @@ fn launch_function(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         SymbolLookup::Missing => return cx.fail(constraint, at, format!("there is no gpu.module @{container}")),
         SymbolLookup::Unknown => return None,
     }
-    Some(())
+    let kernel = match cx.nested_symbol(path) {
+        SymbolLookup::Found(kernel) => kernel,
+        SymbolLookup::Missing => return cx.fail(constraint, at, format!("there is no kernel {name}")),
+        SymbolLookup::Unknown => return None,
+    };
+    // Once lowered, a kernel may take other types than its launch passes.
+    let inputs = &kernel.signature.as_ref().filter(|_| kernel.op == "gpu.func")?.0;
+    if kernel.attr("gpu.kernel").or(kernel.attr("kernel")).is_none() {
+        return cx
+            .report(constraint, at, format!("{name} is not marked `kernel`"))
+            .link(kernel.span, "defined here")
+            .stop();
+    }
+    Passing::by(op, op.operands_of("kernelOperands")).require(
+        constraint,
+        (inputs, &format!("the signature of {name}")),
+        true,
+        cx,
+    )
 }

@@ -44,7 +44,7 @@ fn insert(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 fn shuffle(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (vector, mask, at) = (&op.operand("v1")?.ty, op.ints("mask")?, op.attr_span("mask"));
     let length = vector.element_count()?;
-    require!(cx, MASK, !mask.is_empty(), at, "the mask picks at least one element")?;
+    require!(cx, MASK.warning(), !mask.is_empty(), at, "the mask picks at least one element")?;
     let is_splat = mask.iter().all(|index| *index == 0);
     require!(cx, MASK, is_splat || !is_scalable(vector), at, "the mask for a scalable vector has only zeros")?;
     cx.result_type(MASK.warning(), 0, &vector.with_sizes(Some([Some(mask.len() as i64)].into_iter().collect())));

@@ -38,7 +38,9 @@ pub fn byte_count(text: &str) -> i64 {
 /// What is wrong with this type for a string.
 pub fn string_fault(text: &str, ty: &Type) -> Option<String> {
     let count = byte_count(text);
-    let expected = array_of(count, Type::int(8));
+    // The bytes may have a sign.
+    let byte = array(ty).map(|(_, element)| element).filter(|element| element.int_width() == Some(8));
+    let expected = array_of(count, byte.cloned().unwrap_or(Type::int(8)));
     (!is_unread(ty) && ty.differs(&expected)).then(|| format!("a string of {count} bytes is {expected}, not {ty}"))
 }
 

@@ -39,8 +39,12 @@ fn require_module_level(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 pub fn require_comdat(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let Some(symbol @ Attr::SymbolRef(path)) = op.attr("comdat") else { return Some(()) };
-    let is_there = !matches!(cx.symbol(path.first()?), rules::SymbolLookup::Missing);
-    require!(cx, COMDAT, is_there && path.len() > 1, op.attr_span("comdat"), "no llvm.comdat_selector defines {symbol}")
+    let is_selector = match cx.nested_symbol(path) {
+        rules::SymbolLookup::Found(info) => info.op == "llvm.comdat_selector",
+        rules::SymbolLookup::Missing => false,
+        rules::SymbolLookup::Unknown => true,
+    };
+    require!(cx, COMDAT, is_selector, op.attr_span("comdat"), "no llvm.comdat_selector defines {symbol}")
 }
 
 pub fn require_defining_linkage(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

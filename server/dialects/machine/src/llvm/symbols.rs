@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ir::Attr;
 use reader::Behaviour;
 use rules::{Cx, Op, Span, SymbolInfo, SymbolLookup};
+use smol_str::{SmolStr, format_smolstr};
 
 use super::types::{Signature, address_space, is_pointer, pointer};
 use crate::shared::choices::either;
@@ -16,6 +17,8 @@ rules::constraints! {
     ADDRESS_SPACE = "llvm.mlir.addressof/address-space", Error;
     /// Each constructor and destructor is a function with a body, and has a priority and its data.
     STRUCTORS = "llvm/structors", Error;
+    /// The address of a block names a `llvm.blocktag` of its function.
+    BLOCK = "llvm.blockaddress/tag", Error;
     /// The resolver of an indirect function has a body and returns a pointer.
     RESOLVER = "llvm.mlir.ifunc/resolver", Error;
 }
@@ -31,6 +34,23 @@ pub fn install(dialect: &mut Behaviour) {
     dialect.rule(&["mlir.global_ctors"], |op, cx| structors(op, cx, "ctors"));
     dialect.rule(&["mlir.global_dtors"], |op, cx| structors(op, cx, "dtors"));
     dialect.rule(&["mlir.ifunc"], indirect_function);
+    dialect.rule(&["blockaddress"], block_address);
+    dialect.label(&["blocktag"], |op, function| {
+        Some(block_label(function.note.as_ref()?.field("sym_name")?.as_str()?, op.attr("tag")?.field("id")?.as_int()?))
+    });
+}
+
+fn block_label(function: &str, tag: i64) -> SmolStr {
+    format_smolstr!("{function}'s block tag {tag}")
+}
+
+fn block_address(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let (address, at) = (op.attr("block_addr")?, op.attr_span("block_addr"));
+    let function @ Attr::SymbolRef(path) = address.field("function")? else { return None };
+    find(function, at, cx, &[FUNCTION])?;
+    let tag = address.field("tag")?.field("id")?.as_int()?;
+    let is_missing = matches!(cx.symbol(&block_label(path.first()?, tag)), SymbolLookup::Missing);
+    require!(cx, BLOCK, !is_missing, at, "{function} has no block with the tag {tag}")
 }
 
 /// The symbol that an attribute of the op names, which one of `kinds` must define.
