@@ -298,6 +298,8 @@ fn no_action_adds_an_error_or_touches_a_comment() {
         let refactorings = text.match_indices(" = ").take(8).flat_map(|(at, _)| file.refactorings(at..at));
         let actions =
             file.quick_fixes(0..text.len()).into_iter().chain(refactorings.unique_by(|own| own.title.clone()));
+        // The directives of a lit test are comments.
+        let actions = actions.filter(|own| own.diagnostic.as_ref().is_none_or(|found| !found.code.starts_with("lit/")));
         let changes = actions.map(|action| (file.edits(&action), file.stopped_at(&action).len(), action.title));
         let all = changes.chain([(file.fix_all(), 0, "Fix all".to_owned())]).filter(|(edits, ..)| !edits.is_empty());
         let harmful = all.filter(|(edits, stops, _)| {

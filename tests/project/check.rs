@@ -181,7 +181,7 @@ fn explain_gives_the_rule_and_runs_an_example() {
 }
 
 #[test]
-fn a_bare_op_behind_a_region_has_its_own_default_dialect() {
+fn a_bare_op_behind_a_region_does_not_take_its_default_dialect() {
     let text = "transform.with_pdl_patterns {
         ^bb0(%root: !transform.any_op):
           pdl.pattern @any : benefit(1) {

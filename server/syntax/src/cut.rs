@@ -48,7 +48,16 @@ pub(crate) fn lead(text: &str) -> Option<&str> {
 pub fn may_cut(before: &str, text: &str) -> bool {
     let is_firm =
         |lead: &str| lead.ends_with(['%', '@', ' ']) && !lead.trim_start().starts_with('"') || lead.contains(" = ");
-    lead(text).is_some_and(|lead| is_firm(lead) || before.contains(':') || before.ends_with(['}', '>']))
+    lead(text).is_some_and(|lead| is_firm(lead) || has_types(before) || before.ends_with(['}', '>']))
+}
+
+/// Whether it has a `:` outside brackets.
+fn has_types(statement: &str) -> bool {
+    let mut depth = 0;
+    statement.bytes().any(|byte| {
+        depth += i32::from(b"([".contains(&byte)) - i32::from(b")]".contains(&byte));
+        byte == b':' && depth <= 0
+    })
 }
 
 fn skip(text: &[u8], belongs: impl Fn(u8) -> bool) -> &[u8] {

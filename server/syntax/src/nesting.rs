@@ -51,7 +51,7 @@ pub type Owner = Arc<str>;
 pub struct Layout {
     /// The regions open at its start, outermost first: the section is the first.
     pub open: Arc<[RegionId]>,
-    /// The op of each of them but the section.
+    /// The op of each of them but the section. Empty where only its syntax can tell.
     pub owners: Arc<[Owner]>,
     /// The pieces of each op that has some here and some elsewhere, in the order in which the window meets them.
     pub shared_ops: Vec<Arc<[Piece]>>,
@@ -122,8 +122,19 @@ impl Edges {
         closes.chain(self.opens.iter().map(|(pieces, close)| (pieces.len(), Some(*close))))
     }
 
+    /// For each region left open: its owner, unless that starts in an earlier window.
+    fn owners<'w>(&self, window: &'w Window) -> impl Iterator<Item = Option<&'w str>> {
+        self.opens.iter().map(|(pieces, close)| {
+            let statement = |index: &u32| &window.statements[*index as usize];
+            match pieces.last().map(statement) {
+                Some(opener) if window.may_start_op(opener) => Some(""),
+                _ => close.is_none().then(|| window.op_name(statement(&pieces[0]))),
+            }
+        })
+    }
+
     /// The names of the ops that start in the window and outlast it.
-    fn owners<'w>(&self, window: &'w Window) -> impl Iterator<Item = &'w str> {
+    fn heads<'w>(&self, window: &'w Window) -> impl Iterator<Item = &'w str> {
         let heads = self.opens.iter().filter(|(_, close)| close.is_none());
         heads.map(|(pieces, _)| window.op_name(&window.statements[pieces[0] as usize]))
     }
@@ -170,7 +181,10 @@ impl Nesting {
             && self.balanced[new.id.0 as usize]
         {
             let [before, after] = [replaced, self.written_edges(new).cloned()].map(Option::unwrap_or_default);
-            if before.outline().eq(after.outline()) && before.owners(old).eq(after.owners(new)) {
+            if before.outline().eq(after.outline())
+                && before.owners(old).eq(after.owners(new))
+                && before.heads(old).eq(after.heads(new))
+            {
                 return self.renew_pieces(new, &before.statements().zip(after.statements()).collect::<Vec<_>>());
             }
         }
@@ -226,7 +240,7 @@ impl Nesting {
             std::iter::once(RegionId::Section(section[0].id)).chain(regions).collect()
         };
         let (mut open, mut owners) = (open_regions(&stack), Arc::<[Owner]>::default());
-        let mut names = Vec::<Owner>::new();
+        let (mut names, mut open_owners) = (Vec::<Owner>::new(), Vec::<Owner>::new());
         let mut drafts = Vec::with_capacity(section.len());
         for window in section {
             let repaired: Option<Arc<[Step]>> = repairs.next().flatten().map(Arc::from);
@@ -242,7 +256,8 @@ impl Nesting {
                     ops[op].extend(tail.iter().chain(ending).map(piece));
                     shared.push(op);
                 }
-                for (ordinal, (pieces, close)) in edges.opens.iter().enumerate() {
+                open_owners.truncate(stack.len());
+                for (ordinal, ((pieces, close), owner)) in edges.opens.iter().zip(edges.owners(window)).enumerate() {
                     let op = close.map_or(ops.len(), |close| shared[close]);
                     if close.is_none() {
                         ops.push(Vec::new());
@@ -250,10 +265,11 @@ impl Nesting {
                         shared.push(op);
                     }
                     ops[op].extend(pieces.iter().map(piece));
+                    open_owners.push(owner.map_or_else(|| names[op].clone(), Owner::from));
                     stack.push((RegionId::Spanning(window.id, ordinal as u32), op));
                 }
                 open = open_regions(&stack);
-                owners = stack.iter().map(|(_, op)| names[*op].clone()).collect();
+                owners = open_owners.as_slice().into();
             }
             drafts.push((entry, shared, repaired));
         }

@@ -127,6 +127,12 @@ impl Window {
         Cursor::new(&self.text, Span { start: head.name_start, ..self.span_of(head) }).token()
     }
 
+    /// Whether a word follows the `}` of a tail on a later line. That may be a clause, or another op.
+    pub fn may_start_op(&self, tail: &Statement) -> bool {
+        let mut cursor = Cursor::new(&self.text, self.span_of(tail));
+        tail.kind == StatementKind::Tail && cursor.eat("}") && cursor.starts_line() && cursor.peek_word().is_some()
+    }
+
     pub fn span(&self, range: Range<usize>) -> Span {
         Span { window: self.id, start: range.start as u32, end: range.end as u32 }
     }

@@ -143,7 +143,7 @@ impl<'a> Reader<'a> {
     pub fn expected<T>(&self, what: &str) -> Read<T> {
         let mut ahead = self.cursor;
         match ahead.token() {
-            "" if self.at_region() => self.fault(self.here(), format!("expected {what}, not a region")),
+            "" if self.at_region() => self.fault(self.behind(), format!("expected {what}, not a region")),
             "" => self.fault(self.behind(), format!("expected {what}")),
             token if token.starts_with('"') && self.cursor.clone().string().is_none() => {
                 self.fault(self.next_span(), "the string is not closed on its line")

@@ -31,6 +31,7 @@ pub(super) enum Item {
 pub(super) struct Run<'a> {
     /// Empty once they are read.
     pub pieces: OwnedPieces<'a>,
+    pub head: (&'a Window, Statement),
     pub is_local: bool,
     pub ops: Option<Range<usize>>,
     /// The op that the window has come to, and the place in the run of its head.
@@ -39,7 +40,7 @@ pub(super) struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(pieces: OwnedPieces<'a>, is_local: bool) -> Self {
-        Run { pieces, is_local, ops: None, current: (0, 0) }
+        Run { head: pieces[0], pieces, is_local, ops: None, current: (0, 0) }
     }
 }
 

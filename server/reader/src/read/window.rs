@@ -253,8 +253,11 @@ impl<'a> WindowReader<'a, '_> {
             let end = window.span_of(&opener).at_end();
             self.actions.push(Action::Stray(Finding::new(codes::SYNTAX, end, "expected `{`")));
         }
-        let (first, head) = pieces[0];
-        let written = first.op_name(&head);
+        // As later windows see it, which know only the statements as the outline has them.
+        let (first, head) = self.runs[run].head;
+        let outlined = window.statements[..window.statements.partition_point(|own| own.start < opener.end)].last();
+        let is_doubtful = outlined.is_some_and(|statement| window.may_start_op(statement));
+        let written = if is_doubtful { "" } else { first.op_name(&head) };
         let inside = self.default_dialect().inside(self.registry, written);
         self.defaults.push(inside);
         self.entered.push(self.actions.len());
