@@ -126,7 +126,7 @@ impl Edges {
     fn owners<'w>(&self, window: &'w Window) -> impl Iterator<Item = Option<&'w str>> {
         self.opens.iter().map(|(pieces, close)| {
             let statement = |index: &u32| &window.statements[*index as usize];
-            match pieces.last().map(statement) {
+            match pieces.last().or_else(|| self.closes[(*close)?].as_ref()).map(statement) {
                 Some(opener) if window.may_start_op(opener) => Some(""),
                 _ => close.is_none().then(|| window.op_name(statement(&pieces[0]))),
             }
