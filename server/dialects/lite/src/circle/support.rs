@@ -1,22 +1,47 @@
-//! Element types.
+//! What the converter and the runtime support, beyond what the verifier demands.
 
 use ir::Type;
+use itertools::Itertools;
 use ods::{Predicate, Subject};
 use reader::Behaviour;
 use rules::{Cx, Op, Value};
 
+use crate::kernels::mnemonic;
+
 rules::constraints! {
-    /// Operands agree in their element type where the op says so.
-    SAME_ELEMENT = "Circle/element-types", Error;
-    /// The element type of a result follows from those of the operands.
-    RESULT_ELEMENT = "Circle/result-element", Error;
+    /// An op stays within the ranks and modes that the converter and the runtime support.
+    UNSUPPORTED = "Circle/unsupported", Warning;
     /// An operand or a result has one of the element types that its op is declared for.
     DECLARED = "Circle/declared-element", Warning;
 }
 
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
-    dialect.common_rule(require_declared);
+    dialect.common_rule(|op, cx| {
+        (!cx.has_findings()).then_some(())?;
+        require_supported_rank(op, cx)?;
+        require_declared(op, cx)
+    });
+}
+
+fn require_supported_rank(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let most = match mnemonic(op) {
+        "add" | "equal" | "floor_mod" | "greater" | "mul" | "pow" | "prelu" => 4,
+        "batch_matmul" | "div" | "maximum" | "minimum" | "select_v2" | "sub" => 5,
+        _ => return Some(()),
+    };
+    let rank = op.operands.iter().filter_map(Value::rank).max().unwrap_or(0);
+    if mnemonic(op) == "batch_matmul" {
+        return cx.require(UNSUPPORTED, rank <= most, op.span, || {
+            format!("the runtime multiplies operands up to rank {most}, not {rank}")
+        });
+    }
+    let is_beyond = rank > most
+        && op.operands.iter().all(|operand| operand.ty.has_static_shape())
+        && !op.operands.iter().map(|operand| operand.ty.sizes()).all_equal();
+    cx.require(UNSUPPORTED, !is_beyond, op.span, || {
+        format!("the runtime broadcasts the operands of {} up to rank {most}, not {rank}", op.name)
+    })
 }
 
 type Names = &'static [&'static str];
@@ -37,8 +62,8 @@ const PADDABLE: Names = &["f32", "ui8", "i32", "i64"];
 
 /// The element types of each operand, of which the last serves all further ones, and those of the results, where they
 /// are not simply like an operand. The converter goes beyond the declarations of `mul`, `expand_onnx` and `reshape`.
-fn declared(mnemonic: &str) -> (&'static [Names], Names) {
-    match mnemonic {
+fn declared(name: &str) -> (&'static [Names], Names) {
+    match name {
         "add" | "maximum" | "minimum" | "neg" | "range" | "sub" => (&[NUMBER], NUMBER),
         "arg_max" => (&[&["f32", "i1", "i8", "ui8", "i32"], INT], INT),
         "batch_matmul" => (&[&["f32", "i8"]], F32_I32),
@@ -86,7 +111,7 @@ fn describe(op: &Op<'_>, role: &str, value: &Value, names: Names) -> String {
 }
 
 fn require_declared(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let (inputs, outputs) = declared(op.name.strip_prefix("Circle.").filter(|_| !cx.has_findings())?);
+    let (inputs, outputs) = declared(mnemonic(op));
     let mut operands = op.operands.iter().zip(inputs.iter().chain(inputs.last().into_iter().cycle()));
     if let Some((operand, names)) = operands.find(|(operand, names)| is_outside(operand, names)) {
         let role = format!("`{}`", op.operand_name(operand).unwrap_or("an operand"));
@@ -102,11 +127,4 @@ fn require_declared(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         _ => _ = cx.report(DECLARED, result.at(), describe(op, "the result", result, outputs)),
     }
     None
-}
-
-/// Says that the results have the element type of `input`.
-pub(super) fn keep(op: &Op<'_>, cx: &mut Cx<'_>, is_verified: bool, input: &Value) {
-    for index in 0..op.results.len() {
-        cx.result_element(RESULT_ELEMENT.error_if(is_verified), index, input.element());
-    }
 }

@@ -5,34 +5,36 @@ use itertools::Itertools;
 use reader::Behaviour;
 use rules::{Constraint, Cx, Op, Value, counted};
 
-use super::elements::{self, SAME_ELEMENT};
-use super::{AXIS, OPERAND_SHAPE, RESULT_SHAPE};
+use super::codes::{AXIS, OPERAND_SHAPE, PARTS, RESULT_SHAPE, SAME_ELEMENT};
+use super::elements;
 use crate::shared::operands::{named_shape, unknown_sizes};
 use crate::shared::{axes, contents};
 
-rules::constraints! {
-    /// A split has `num_splits` results, and its parts fill the axis exactly. One size may be -1, and takes the rest.
-    PARTS = "Circle.split/parts", Error;
-}
-
 pub(super) fn install(dialect: &mut Behaviour) {
-    dialect.constraints(CONSTRAINTS);
     dialect.rule(&["concatenation"], concatenation);
     dialect.rule(&["split"], |op, cx| split(op, cx, equal_parts));
     dialect.rule(&["split_v"], |op, cx| split(op, cx, listed_parts));
 }
 
 fn concatenation(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let Some(first) = op.operands.first() else { return cx.fail(OPERAND_SHAPE, op.span, "there is nothing to join") };
+    let Some(first) = op.operands.first() else {
+        return cx.fail(OPERAND_SHAPE.of(op), op.span, "there is nothing to join");
+    };
     let result = op.result()?;
-    elements::keep(op, cx, true, first);
-    cx.same_element(SAME_ELEMENT.warning(), &op.operands);
+    elements::keep(op, cx, first);
+    elements::agree(op, cx, SAME_ELEMENT.of(op).warning(), &op.operands);
     let is_verified = result.ty.rank().is_some();
     let rank = op.operands.iter().chain([result]).find_map(Value::rank)?;
-    let axis =
-        axes::wrapped_axis(cx, AXIS.error_if(is_verified), op.int("axis")?, rank, op.attr_span("axis"), "`axis`")?;
-    let shape = axes::concat(cx, OPERAND_SHAPE.error_if(is_verified), &op.operands, axis)?;
-    cx.result_shape(RESULT_SHAPE, 0, &shape);
+    let axis = axes::wrapped_axis(
+        cx,
+        AXIS.of(op).error_if(is_verified),
+        op.int("axis")?,
+        rank,
+        op.attr_span("axis"),
+        "`axis`",
+    )?;
+    let shape = axes::concat(cx, OPERAND_SHAPE.of(op).error_if(is_verified), &op.operands, axis)?;
+    cx.result_shape(RESULT_SHAPE.of(op), 0, &shape);
     contents::join(cx, &shape, &op.operands, axis)
 }
 
@@ -42,19 +44,20 @@ type Parts = fn(&Op<'_>, &mut Cx<'_>, Constraint, &Dim) -> Option<Vec<Dim>>;
 fn split(op: &Op<'_>, cx: &mut Cx<'_>, parts: Parts) -> Option<()> {
     let (input, dim) = (op.operand("value")?, op.operand("split_dim")?);
     let (stated, count) = (op.int("num_splits")?, op.results.len());
-    cx.require(PARTS, stated == count as i64, op.attr_span("num_splits"), || {
+    cx.require(PARTS.of(op), stated == count as i64, op.attr_span("num_splits"), || {
         format!("`num_splits` is {stated}, but the op has {}", counted(count, "result"))
     })?;
-    elements::keep(op, cx, false, input);
+    elements::keep(op, cx, input);
     let mut shape = named_shape(input)?;
     let Some(axis) = dim.int().value() else {
-        (0..count).for_each(|index| _ = cx.result_shape(RESULT_SHAPE.warning(), index, unknown_sizes(shape.len())));
+        (0..count)
+            .for_each(|index| _ = cx.result_shape(RESULT_SHAPE.of(op).warning(), index, unknown_sizes(shape.len())));
         return None;
     };
-    let axis = axes::wrapped_axis(cx, AXIS, axis, shape.len(), dim.span, "the axis")?;
+    let axis = axes::wrapped_axis(cx, AXIS.of(op), axis, shape.len(), dim.span, "the axis")?;
     let is_verified = shape[axis].value().is_some();
-    for (index, size) in parts(op, cx, PARTS.error_if(is_verified), &shape[axis])?.into_iter().enumerate() {
-        let constraint = RESULT_SHAPE.error_if(is_verified && !size.is_unknown());
+    for (index, size) in parts(op, cx, PARTS.of(op).error_if(is_verified), &shape[axis])?.into_iter().enumerate() {
+        let constraint = RESULT_SHAPE.of(op).error_if(is_verified && !size.is_unknown());
         shape[axis] = size;
         cx.result_shape(constraint, index, &shape);
     }
