@@ -23,9 +23,10 @@ const DIFFERENT: &[&str] = &[
 
 fn install(dialect: &mut Behaviour) {
     dialect.follows(&stablehlo::DIALECT, DIFFERENT);
-    // StableHLO's spelling gives the axes as an array.
-    dialect.amend(&["reduce"], |def| {
-        for axes in &mut def.attributes {
+    // StableHLO's spelling gives these as arrays.
+    const ARRAYS: &[&str] = &["dimensions", "lhs_dilation", "rhs_dilation", "window_reversal", "window_strides"];
+    dialect.amend(&["convolution", "reduce"], |def| {
+        for axes in def.attributes.iter_mut().filter(|own| ARRAYS.contains(&own.name.as_str())) {
             let either = vec![Predicate::clone(&axes.predicate), Predicate::Attr(AttrClass::DenseArray)];
             axes.predicate = Predicate::Any(either).into();
         }

@@ -99,7 +99,8 @@ pub(super) fn convolution_layout(r: &mut Reader<'_>, _: &[Element]) -> Read<()> 
         r.expect(separator)?;
     }
     r.balanced()?;
-    r.set_attr("dimension_numbers", Attr::dialect("stablehlo.conv", r.text_since(start), Vec::new()), start);
+    let name = if r.op().name.starts_with("mhlo.") { "mhlo.conv" } else { "stablehlo.conv" };
+    r.set_attr("dimension_numbers", Attr::dialect(name, r.text_since(start), Vec::new()), start);
     Ok(())
 }
 
