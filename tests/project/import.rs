@@ -211,3 +211,16 @@ fn what_only_cpp_can_tell_raises_nothing() {
     let text = "%0 = d.typed vector<2xf32>\nd.either [1] d.use %0 : i32\nd.braces {\n  ro %0 : vector<2xf32>\n}\nd.outer {\n  d.inner\n}\n";
     assert_eq!(folder.faults(&format!("{text}d.inner\n")), ["9:parent"]);
 }
+
+#[test]
+fn a_broadcast_with_more_axes_than_its_operands_is_only_a_warning() {
+    let op = json!({"name": "d.add", "operands": [{"name": "x"}], "results": [{"name": "r"}], "traits": ["ResultsBroadcastableShape"]});
+    let dialect = json!({"format": 2, "name": "d", "ops": [op]});
+    let folder = Folder::with(&[("d.json", &dialect.to_string()), ("mlir-analyzer.toml", "dialects = ['d.json']")]);
+    for (shape, code) in [("4x2", 0), ("3", 1)] {
+        let text =
+            format!("%0 = tensor.empty() : tensor<2xf32>\n%1 = \"d.add\"(%0) : (tensor<2xf32>) -> tensor<{shape}xf32>");
+        assert_eq!(folder.faults(&text), ["2:mismatch"]);
+        folder.run("check case.mlir").gives(code, &[]);
+    }
+}

@@ -61,7 +61,10 @@ fn check_trait(known: Trait, op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
                 let leading = if is_complete { 0 } else { result.ty.rank()?.saturating_sub(shape.len()) };
                 let sizes = std::iter::repeat_n(Dim::UNKNOWN, leading)
                     .chain(shape.iter().map(|dim| if !is_complete && dim.is(1) { Dim::UNKNOWN } else { dim.clone() }));
-                cx.result_shape(MISMATCH, index, sizes);
+                // The trait itself compares only the last axes. TOSA's verifiers demand the rank too.
+                let is_longer = is_complete && result.ty.rank() > Some(shape.len());
+                let is_verified = !is_longer || op.dialect.is_some_and(|dialect| dialect.is_bundled);
+                cx.result_shape(MISMATCH.error_if(is_verified), index, sizes);
             }
             Some(())
         }
