@@ -204,12 +204,14 @@ fn what_only_cpp_can_tell_raises_nothing() {
         {"name": "d.typed", "results": [{"name": "r"}], "attributes": [{"name": "vectors", "optional": true}],
          "format": "attr-dict type($r)"},
         {"name": "d.use", "operands": [{"name": "x", "stripped": true}], "format": "$x attr-dict `:` type($x)"},
+        {"name": "d.keep", "operands": [{"name": "ins", "arity": "variadic"}], "results": [{"name": "outs", "arity": "variadic"}],
+         "relations": [{"pairwise": ["ins", "outs"]}], "format": "$ins attr-dict `:` type($ins)"},
         {"name": "d.outer", "regions": [{"name": "body"}], "custom_syntax": true},
         {"name": "d.inner", "parents": ["d.built"], "format": "attr-dict"},
     ]});
     let folder = Folder::with(&[("d.json", &dialect.to_string()), ("mlir-analyzer.toml", "dialects = ['d.json']")]);
-    let text = "%0 = d.typed vector<2xf32>\nd.either [1] d.use %0 : i32\nd.braces {\n  ro %0 : vector<2xf32>\n}\nd.outer {\n  d.inner\n}\n";
-    assert_eq!(folder.faults(&format!("{text}d.inner\n")), ["9:parent"]);
+    let text = "%0 = d.typed vector<2xf32>\nd.either [1] d.use %0 : i32\nd.keep %0 : vector<2xf32>\nd.braces {\n  ro %0 : vector<2xf32>\n}\nd.outer {\n  d.inner\n}\n";
+    assert_eq!(folder.faults(&format!("{text}d.inner\n")), ["10:parent"]);
 }
 
 #[test]

@@ -81,8 +81,11 @@ impl<'a> Reader<'a> {
                 .saturating_sub(self.op.results.len() + implied().filter(|(def, _)| def.arity == Arity::One).count());
             for (value, slot) in implied() {
                 let is_inferred = def.has(Trait::InferTypeOpInterface) || !def.relations.is_empty();
-                let count =
-                    if value.arity == Arity::One { 1 } else { std::mem::take(&mut spare) * usize::from(is_inferred) };
+                let count = match value.arity {
+                    Arity::One => 1,
+                    _ if named == 0 => paired_operands(&self.op, def, &value.name),
+                    _ => std::mem::take(&mut spare) * usize::from(is_inferred),
+                };
                 self.op.results.extend((0..count).map(|_| result(slot, &Written::default())));
             }
             self.op.results.sort_by_key(|result| result.slot);
@@ -119,6 +122,15 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
+}
+
+/// How many operands the group has whose types a group of results shares. Results need no names.
+fn paired_operands(op: &Op<'_>, def: &OpDef, results: &SmolStr) -> usize {
+    let slot = def.relations.iter().find_map(|relation| match relation {
+        Relation::Pairwise(names) if names.contains(results) => names.iter().find_map(|name| def.operand_slot(name)),
+        _ => None,
+    });
+    op.operands.iter().filter(|operand| Some(usize::from(operand.slot)) == slot).count()
 }
 
 fn has_ungrouped(values: &[Value]) -> bool {
