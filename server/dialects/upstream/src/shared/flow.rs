@@ -1,5 +1,7 @@
 //! What is known of values that come out of branches and loops.
 
+use std::collections::HashMap;
+
 use ir::{Dim, Symbol};
 use itertools::Itertools;
 use rules::{Constraint, Cx, Op, Region, RunCondition, Span, Value, counted};
@@ -76,7 +78,7 @@ fn is_kept(size: &Dim, passed: &Value, own: Option<&Dim>) -> bool {
 struct Binding {
     /// Symbols this deep belong to the region.
     depth: u16,
-    values: Vec<(Symbol, Dim)>,
+    values: HashMap<Symbol, Dim>,
 }
 
 impl Binding {
@@ -84,11 +86,12 @@ impl Binding {
         let depth = args.iter().find_map(|arg| arg.definition.as_ref()).map_or(0, |definition| definition.depth);
         let pairs = args.iter().zip(passed).flat_map(|(arg, passed)| measures(arg).into_iter().zip(passed));
         let own = pairs.filter_map(|(own, passed)| Some((own.as_symbol()?.clone(), passed.clone())));
-        Binding { depth, values: own.collect() }
+        // Of two arguments with one symbol, the first counts.
+        Binding { depth, values: own.collect_vec().into_iter().rev().collect() }
     }
 
     fn outside(&self, dim: &Dim) -> Dim {
-        let bound = |symbol: &Symbol| self.values.iter().find(|(own, _)| own == symbol).map(|(_, value)| value.clone());
+        let bound = |symbol: &Symbol| self.values.get(symbol).cloned();
         dim.substitute(|symbol| (symbol.depth >= self.depth).then(|| bound(symbol).unwrap_or_default()))
     }
 
