@@ -82,6 +82,19 @@ impl Editor {
         self.time_verdict(&message, is_faulty)
     }
 
+    /// Makes an edit, and then asks for the first fix of its first fault, which must reach the end.
+    pub fn repair(&mut self, line: usize, columns: Range<usize>, text: &str) -> f64 {
+        self.send_edit(line, columns, text);
+        let fault = self.client.diagnostics(URI, self.client.version()).remove(0);
+        let context = json!({"diagnostics": [fault], "only": ["quickfix"]});
+        let params = json!({"textDocument": {"uri": URI}, "range": fault["range"], "context": context});
+        milliseconds(|| {
+            let action = self.client.ask("textDocument/codeAction", params)[0].take();
+            let resolved = self.client.ask("codeAction/resolve", action);
+            assert!(resolved["edit"].is_object() && resolved["command"].is_null(), "{}", resolved["command"]);
+        })
+    }
+
     pub fn hover(&mut self, line: usize, column: usize) -> f64 {
         milliseconds(|| assert!(self.client.ask_at("hover", URI, line, column).is_object()))
     }

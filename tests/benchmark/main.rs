@@ -65,6 +65,17 @@ fn ripple(server: &str, text: &str) -> Figures {
     vec![("key that changes every op, ms", median(keys)), ("hover meanwhile, ms", editor.hover(2, 3))]
 }
 
+fn carry(server: &str, text: &str) -> Figures {
+    let (mut editor, opening) = Editor::open(server, text);
+    let batch = text.find("<2x").unwrap() + 1;
+    let carrying = editor.repair(0, batch..batch + 1, "3");
+    vec![
+        ("open before a carry, ms", opening),
+        ("carry of a new batch size, ms", carrying),
+        ("peak memory with that, MB", editor.megabytes("VmHWM")),
+    ]
+}
+
 fn endurance(server: &str, text: &str) -> Figures {
     let mut editor = Editor::open(server, text).0;
     let (line, column) = models::spare_digit(text);
@@ -84,15 +95,27 @@ fn endurance(server: &str, text: &str) -> Figures {
     figures
 }
 
-fn batch(program: &str, text: &str) -> Figures {
+fn run(program: &str, arguments: &[&str], text: &str) -> f64 {
     let mut file = tempfile::Builder::new().suffix(".mlir").tempfile().unwrap();
     file.write_all(text.as_bytes()).unwrap();
-    let arguments = if program == OWN { &["check"][..] } else { &["--emit-bytecode"] };
     let start = Instant::now();
     let status =
         Command::new(program).args(arguments).arg(file.path()).stdout(Stdio::null()).stderr(Stdio::null()).status();
     assert!(status.unwrap().success(), "{program} rejects the model");
-    vec![("`check`, beside the compiler, ms", 1000.0 * start.elapsed().as_secs_f64())]
+    1000.0 * start.elapsed().as_secs_f64()
+}
+
+fn batch(program: &str, text: &str) -> Figures {
+    let arguments = if program == OWN { &["check"] } else { &["--emit-bytecode"] };
+    vec![("`check`, beside the compiler, ms", run(program, arguments, text))]
+}
+
+fn formatting(program: &str, text: &str) -> Figures {
+    vec![("`fmt --check`, ms", run(program, &["fmt", "--check"], text))]
+}
+
+fn passes(program: &str, text: &str) -> Figures {
+    vec![("`passes`, ms", run(program, &["passes"], text)), ("`check`, ms", run(program, &["check"], text))]
 }
 
 fn keep_best(best: &mut Figures, round: Figures) {
@@ -103,15 +126,19 @@ fn keep_best(best: &mut Figures, round: Figures) {
 fn main() {
     let Options { only, peer, compiler, rounds, .. } = Options::parse();
     let (peer, compiler) = (peer.as_deref(), compiler.as_deref());
-    let common: &[(Scenario, Option<&str>)] = &[(typing, peer), (batch, compiler)];
-    let thorough = [common, &[(unclosed_brace, peer), (requests::each, None), (endurance, None)]].concat();
-    let workloads: [(_, fn() -> String, _); 6] = [
+    let common: &[(Scenario, Option<&str>)] = &[(typing, peer), (batch, compiler), (formatting, None)];
+    let thorough = [common, &[(unclosed_brace, peer), (carry, None), (requests::each, None), (endurance, None)]].concat();
+    let workloads: [(_, fn() -> String, _); 10] = [
+        ("small", || models::flat(10), &[(batch, compiler)]),
         ("flat-10k", || models::flat(10_000), common),
         ("flat-100k", || models::flat(100_000), &thorough),
         ("flat-1M", || models::flat(1_000_000), common),
         ("linalg-100k", || models::linalg(100_000), common),
         ("weights-100MB", || models::with_weights(1000, 100), common),
         ("rippling-100k", || models::rippling(100_000), &[(ripple, None)]),
+        ("calls-3k", || models::calls(3000), &[(carry, None)]),
+        ("log-10MB", || models::log(10), &[(passes, None)]),
+        ("log-100MB", || models::log(100), &[(passes, None)]),
     ];
     println!("| Model | Figure | mlir-analyzer | Peer | Share |\n|---|---|--:|--:|--:|");
     for (model, generate, scenarios) in workloads.into_iter().filter(|(model, ..)| model.contains(&only)) {

@@ -80,6 +80,33 @@ pub fn rippling(ops: usize) -> String {
     text + &format!("  %last = tosa.exp %h{ops} : ({open}) -> {TOKENS}\n  return %h{ops} : {open}\n}}\n")
 }
 
+/// Functions that each call the next.
+pub fn calls(functions: usize) -> String {
+    let function = |n: usize| {
+        format!(
+            "func.func @f{n}(%x: {TOKENS}) -> {TOKENS} {{
+  %exp = tosa.exp %x : ({TOKENS}) -> {TOKENS}
+  %y = call @f{}(%exp) : ({TOKENS}) -> {TOKENS}
+  return %y : {TOKENS}
+}}
+",
+            n + 1
+        )
+    };
+    let last = format!("func.func @f{functions}(%x: {TOKENS}) -> {TOKENS} {{\n  return %x : {TOKENS}\n}}\n");
+    (0..functions).map(function).collect::<String>() + &last
+}
+
+/// The dumps of a model of 1,000 ops. Every second pass changes one kind of op.
+pub fn log(megabytes: usize) -> String {
+    let model = flat(1000);
+    let dump = |n: usize| {
+        let state = model.replace("tosa.tanh", ["tosa.tanh", "tosa.erf"][n / 2 % 2]);
+        format!("// -----// IR Dump After Pass{n} (pass-{n}) //----- //\n{state}\n")
+    };
+    (0..megabytes * 1_000_000 / model.len()).map(dump).collect()
+}
+
 /// The line of the spare result nearest the middle, and the column of its last size.
 pub fn spare_digit(text: &str) -> (usize, usize) {
     let spares: Vec<_> = text.lines().enumerate().filter(|(_, line)| line.starts_with("  %spare")).collect();

@@ -264,24 +264,7 @@ impl Analysis {
 
     /// Checks on with the types of `retyping` in the place of the written ones, until nothing more follows from them.
     pub fn settle(&mut self, retyping: &mut dyn Retyping) {
-        let (source, progress) = (&self.source, &mut self.progress);
-        loop {
-            for window in retyping.touched().drain(..) {
-                let readers = source
-                    .nesting
-                    .layout(window)
-                    .shared_ops
-                    .iter()
-                    .flat_map(|pieces| pieces.iter().map(|piece| piece.window.id));
-                progress.stale.extend(readers.chain([window]).map(|window| source.document.position(window)));
-            }
-            let Some(&position) = progress.next(source, 1).first() else { return };
-            progress.check(source, position, source.read(position, Some(retyping.overlay())), Some(retyping));
-            let window = source.document.windows()[position].id;
-            if retyping.checked(window, progress.store.checked(window).map_or(&[], |own| &own.findings)).is_break() {
-                return;
-            }
-        }
+        self.progress.settle(&self.source, retyping);
     }
 
     /// Puts the ops of one window on trial. Nothing is stored.

@@ -9,6 +9,7 @@ mod file;
 mod names;
 mod progress;
 mod releases;
+mod settle;
 mod source;
 mod store;
 mod tree;

@@ -9,11 +9,11 @@ use syntax::{RegionId, WindowId};
 
 use crate::check::{Checker, Retyping};
 use crate::releases::Releases;
-use crate::source::Source;
+use crate::source::{Source, section_id};
 use crate::store::{Key, Store};
 
 /// Windows that are read at once while those before them are checked, or that are checked at once.
-const BATCH: usize = 16;
+pub(crate) const BATCH: usize = 16;
 /// With fewer functions to check side by side, waiting for the slowest costs more than reading ahead gains.
 const FEWEST_LANES: usize = 4;
 
@@ -97,7 +97,15 @@ impl Progress {
             return true;
         }
         let stale = self.stale.iter().copied().collect_vec();
-        let mut lanes: VecDeque<_> = stale.chunk_by(|_, next| !source.starts_isolated(*next)).collect();
+        // All of a lane would be checked twice if a region around it were opened only in a later round.
+        let is_known_early = |region: &RegionId| {
+            let opener = source.document.position(section_id(*region));
+            !self.stale.contains(&opener) || source.starts_isolated(opener)
+        };
+        let starts_lane = |position: usize| {
+            source.starts_isolated(position) && source.world(position).layout.open.iter().all(is_known_early)
+        };
+        let mut lanes: VecDeque<_> = stale.chunk_by(|_, next| !starts_lane(*next)).collect();
         while lanes.len() >= FEWEST_LANES {
             let taken = lanes.drain(..BATCH.min(lanes.len())).collect_vec();
             let check = |lane: &&[usize]| {

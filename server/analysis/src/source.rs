@@ -42,6 +42,12 @@ impl Source {
         window.starts_section || is_function && layout.owners.iter().all(|owner| has(owner, Trait::SymbolTable))
     }
 
+    /// A window, and those that have a part in its ops.
+    pub fn windows_read_with(&self, window: WindowId) -> impl Iterator<Item = WindowId> {
+        let pieces = self.nesting.layout(window).shared_ops.iter().flat_map(|pieces| pieces.iter());
+        pieces.map(|piece| piece.window.id).chain([window])
+    }
+
     pub fn read_all(&self, positions: &[usize]) -> Vec<(usize, ReadWindow<'_>)> {
         positions.par_iter().map(|&position| (position, self.read(position, None))).collect()
     }

@@ -2,7 +2,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
-use mimalloc::MiMalloc;
+use libmimalloc_sys::{mi_free, mi_malloc, mi_malloc_aligned};
 
 const BIG: usize = 1 << 20;
 
@@ -14,10 +14,15 @@ static ALLOCATOR: BySize = BySize;
 // SAFETY: the size in a block's layout decides both which allocator gives it and which takes it back.
 unsafe impl GlobalAlloc for BySize {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        unsafe { if layout.size() < BIG { MiMalloc.alloc(layout) } else { System.alloc(layout) } }
+        match (layout.size(), layout.align()) {
+            (BIG.., _) => unsafe { System.alloc(layout) },
+            // Each block is aligned to a word, and asking for that takes a slow path.
+            (size, align) if align <= size_of::<usize>() => unsafe { mi_malloc(size).cast() },
+            (size, align) => unsafe { mi_malloc_aligned(size, align).cast() },
+        }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { if layout.size() < BIG { MiMalloc.dealloc(block, layout) } else { System.dealloc(block, layout) } }
+        unsafe { if layout.size() < BIG { mi_free(block.cast()) } else { System.dealloc(block, layout) } }
     }
 }

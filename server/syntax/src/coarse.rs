@@ -46,8 +46,8 @@ impl Coarse {
 
 fn line(bytes: &[u8]) -> (i32, u32) {
     if LAST_LINE.get().0 != bytes.len() {
-        let decoded = plain_line(bytes).map_or((b'\n'.into(), 1), |(character, length)| (character, length as u32));
-        LAST_LINE.set((bytes.len(), decoded));
+        let decoded = plain_line(bytes).and_then(|line| Some((line.character?, line.end as u32)));
+        LAST_LINE.set((bytes.len(), decoded.unwrap_or((b'\n'.into(), 1))));
     }
     LAST_LINE.get().1
 }

@@ -70,11 +70,12 @@ pub struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     /// A cursor over `span`, which lies in a window that has this `text`.
+    #[inline]
     pub fn new(text: &'a str, span: Span) -> Self {
         let start = span.start as usize;
         let mut cursor =
             Cursor { text: &text[..span.end as usize], window: span.window, position: start, previous_end: start };
-        cursor.advance(0);
+        cursor.skip(0);
         cursor
     }
 
@@ -127,11 +128,24 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes `length` bytes, and the white space and comments behind them.
+    #[inline]
     pub fn advance(&mut self, length: usize) -> &'a str {
         let taken = &self.text[self.position..self.position + length];
-        let bytes = self.text.as_bytes();
-        let mut at = self.position + length;
-        self.previous_end = at;
+        self.skip(length);
+        taken
+    }
+
+    #[inline]
+    fn skip(&mut self, length: usize) {
+        let (bytes, end) = (self.text.as_bytes(), self.position + length);
+        (self.previous_end, self.position) = (end, end + usize::from(bytes.get(end) == Some(&b' ')));
+        if bytes.get(self.position).is_some_and(|&next| next <= b' ' || next == b'/' || next == 0xEF) {
+            self.skip_gap();
+        }
+    }
+
+    fn skip_gap(&mut self) {
+        let (bytes, mut at) = (self.text.as_bytes(), self.position);
         loop {
             match bytes.get(at) {
                 Some(b' ' | b'\t' | b'\n' | b'\r') => at += 1,
@@ -143,7 +157,6 @@ impl<'a> Cursor<'a> {
             }
         }
         self.position = at;
-        taken
     }
 
     /// Whether the next token is this punctuation or keyword.
@@ -152,7 +165,8 @@ impl<'a> Cursor<'a> {
         let (rest, token) = (&self.text.as_bytes()[self.position..], token.as_bytes());
         let continues =
             |last: u8, next: u8| if last == b'-' { next == b'>' } else { is_word_byte(last) && is_word_byte(next) };
-        rest.starts_with(token)
+        (token.is_empty() || rest.first() == token.first())
+            && rest.starts_with(token)
             && !token.last().zip(rest.get(token.len())).is_some_and(|(&last, &next)| continues(last, next))
     }
 
@@ -160,7 +174,7 @@ impl<'a> Cursor<'a> {
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.at(token);
         if found {
-            self.advance(token.len());
+            self.skip(token.len());
         }
         found
     }
@@ -169,6 +183,7 @@ impl<'a> Cursor<'a> {
         from + self.text.as_bytes()[self.position + from..].iter().take_while(|&&byte| belongs(byte)).count()
     }
 
+    #[inline]
     pub fn peek_word(&self) -> Option<&'a str> {
         let first = self.peek();
         (first.is_ascii_alphabetic() || first == b'_').then(|| &self.rest()[..self.run_length(1, is_word_byte)])

@@ -34,6 +34,9 @@ pub(crate) fn lead(text: &str) -> Option<&str> {
         b'#' | b'!' => skip(&line[1..], is_name_byte).strip_prefix(b" = ")?,
         b'"' => after_op_name(line)?,
         _ if line.starts_with(b"func.func ") => &line["func.func ".len()..],
+        _ if [&b"module @"[..], b"module {", b"module attributes"].iter().any(|head| line.starts_with(head)) => {
+            &line["module".len()..]
+        }
         _ => {
             // Only what follows the name shows that it is no key.
             let rest = after_op_name(line)?.strip_prefix(b" ")?;
@@ -76,7 +79,7 @@ fn after_op_name(text: &[u8]) -> Option<&[u8]> {
 pub(crate) fn cut(text: &str, size: usize) -> Vec<Range<usize>> {
     let (mut windows, mut start) = (Vec::new(), 0usize);
     while let Some(next) = next_cut(text, start.saturating_add(size.max(1)), size) {
-        let next = last_function(text, start + size.div_ceil(4)..next).unwrap_or(next);
+        let next = first_function(text, start + size.div_ceil(8)..next).unwrap_or(next);
         windows.push(start..next);
         start = next;
     }
@@ -84,12 +87,15 @@ pub(crate) fn cut(text: &str, size: usize) -> Vec<Range<usize>> {
     windows
 }
 
-/// Functions that start their windows can be checked side by side.
-fn last_function(text: &str, range: Range<usize>) -> Option<usize> {
+/// Functions that start their windows can be checked side by side, and a carry through calls checks few others again.
+/// The first of a module takes the module's head along.
+fn first_function(text: &str, range: Range<usize>) -> Option<usize> {
     static FUNCTION: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(".func "));
     let bytes = text.as_bytes().get(range.clone())?;
-    let line = range.start + memchr::memrchr(b'\n', &bytes[..FUNCTION.find_iter(bytes).last()?])? + 1;
-    lead(&text[line..]).filter(|lead| lead.contains(".func ")).map(|_| line)
+    let line = range.start + FUNCTION.find_iter(bytes).take(2).find_map(|at| memchr::memrchr(b'\n', &bytes[..at]))? + 1;
+    lead(&text[line..]).filter(|lead| lead.contains(".func "))?;
+    let before = memchr::memrchr(b'\n', &bytes[..line - range.start - 1]).map(|end| range.start + end + 1);
+    Some(before.filter(|before| lead(&text[*before..]).is_some_and(|lead| lead.ends_with("module"))).unwrap_or(line))
 }
 
 fn next_cut(text: &str, mut from: usize, size: usize) -> Option<usize> {

@@ -13,6 +13,8 @@ mod parse;
 mod plain_line;
 mod repair;
 mod sections;
+mod settled;
+mod span_map;
 mod weights;
 mod window;
 
@@ -21,5 +23,6 @@ pub use cut::{WindowSize, may_cut};
 pub use document::{Document, Text};
 pub use nesting::{Layout, Nesting, Owner, Piece, RegionId, Step};
 pub use sections::{SectionKind, is_section_marker};
+pub use span_map::SpanMap;
 pub use weights::hidden_length;
 pub use window::{Span, Statement, StatementKind, Window, WindowId};

@@ -2,9 +2,11 @@
 
 use std::cell::RefCell;
 
+use itertools::Itertools;
 use tree_sitter::{Language, Parser};
 
 use crate::coarse::Coarse;
+use crate::settled::Settled;
 use crate::{Cursor, Span, Statement, StatementKind, is_name_byte, may_cut};
 
 struct Outliner {
@@ -89,8 +91,26 @@ impl Outliner {
     }
 
     fn statements(&mut self, own: &str, next: &str) -> Vec<Statement> {
+        let Settled { statements: settled, stretches } = Settled::of(own);
+        let starts = [0].into_iter().chain(stretches.iter().map(|stretch| stretch.end));
+        let ends = stretches.iter().map(|stretch| stretch.start).chain([own.len()]);
+        let mut parsed = self.parse(starts.zip(ends).map(|(start, end)| &own[start..end]).chain([next]));
+        let (mut stretches, mut hidden) = (stretches.iter().peekable(), 0);
+        for statement in &mut parsed {
+            while let Some(stretch) = stretches.next_if(|next| next.start < (statement.start + hidden) as usize) {
+                hidden += stretch.len() as u32;
+            }
+            [&mut statement.start, &mut statement.name_start, &mut statement.end]
+                .into_iter()
+                .for_each(|at| *at += hidden);
+        }
+        parsed.into_iter().merge_by(settled, |a, b| a.start < b.start).collect()
+    }
+
+    fn parse<'t>(&mut self, parts: impl IntoIterator<Item = &'t str>) -> Vec<Statement> {
         self.input.clear();
-        self.input.extend([char::from(tree_sitter_mlir::OUTLINE_MARKER).encode_utf8(&mut [0]), own, next]);
+        self.input.push(tree_sitter_mlir::OUTLINE_MARKER.into());
+        self.input.extend(parts);
         let text = &self.input[1..];
         Coarse::start_text();
         let mut rest = |offset: usize, _| self.input.as_bytes().get(offset..).unwrap_or_default();
@@ -126,5 +146,36 @@ impl Outliner {
             more = cursor.goto_next_sibling();
         }
         statements
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[rustfmt::skip]
+    const LINES: &[&str] = &[
+        "%a = t.op %b : i32", "%a:2 = t.op %b, %c : (i32, i32) -> (i32, i32)", "t.store %a, %b[%c] : memref<4xf32>",
+        "%a = \"t.op\"(%b) <{k = 1}> : (i32) -> i32", "%a = t.generic ins(%b : i32) {", "t.loop %i = %a to %b{",
+        "^bb0(%a: f32):", "}", "} -> tensor<4xf32>", "} -> i32 {", "} else {", "}) : () -> ()", "} -> i32 t.op", "%a =",
+        "%a,", "%a:x = t.op %b : i32", "t.op (", "t.op {k = 1,", "\"open", "// remark", "", "return %a : i32", "^bb1",
+        "#map = affine_map<(d0) -> (d0)>", ": i32", "attributes {k = 1}", "{", "{-#", "#-}", "!t.body<", "stray ?",
+    ];
+
+    #[test]
+    fn settled_statements_are_those_that_the_parser_finds() {
+        let (mut outliner, mut settled) = (Outliner::new(), 0);
+        for seed in 0..4000 {
+            let mut dice = fastrand::Rng::with_seed(seed);
+            let line_end = if seed % 4 == 0 { "\r\n" } else { "\n" };
+            let mut line = |_| {
+                let kinds = if dice.u8(..4) == 0 { LINES.len() } else { 10 };
+                [&"  "[dice.usize(..3)..], LINES[dice.usize(..kinds)], line_end].concat()
+            };
+            let text: String = (0..12).map(&mut line).collect();
+            settled += Settled::of(&text).statements.len();
+            assert_eq!(outliner.statements(&text, "%z = t.op"), outliner.parse([&*text, "%z = t.op"]), "{text}");
+        }
+        assert!(settled > 5000, "only {settled} statements were settled");
     }
 }

@@ -1,9 +1,9 @@
-//! Finds the lines that are all of an op's head, or a label, with nothing in them at which the scanner would stop.
+//! Finds the lines that are all of a statement, with nothing in them at which the scanner would stop.
 //!
-//! Most lines of a model are such, and tree-sitter is shown each as one character. `outline.h` decodes it.
+//! Most lines of a model are such. tree-sitter is shown a head or a label as one character, which `outline.h` decodes.
 
 use crate::cursor::string_length;
-use crate::{is_name_byte, is_word_byte};
+use crate::{StatementKind, is_name_byte, is_word_byte};
 
 /// Beyond Unicode. The bits below say what the scanner would have seen.
 const OP: i32 = 0x20_0000;
@@ -21,23 +21,44 @@ fn ends_line(text: &[u8], at: usize) -> bool {
     matches!(text.get(at), Some(b'\n' | b'\r'))
 }
 
-/// For text that starts with a line end: the character for the line behind that, and how many bytes it stands for.
-pub(crate) fn plain_line(text: &[u8]) -> Option<(i32, usize)> {
-    let mut at = skip(text, 1, |byte| byte == b' ');
-    let has_results = match *text.get(at)? {
+/// Offsets count from the line end before it.
+#[derive(Clone, Copy)]
+pub(crate) struct PlainLine {
+    pub kind: StatementKind,
+    /// What stands for it. A tail has nothing.
+    pub character: Option<i32>,
+    pub start: usize,
+    /// Behind the `=` of its results.
+    pub name_start: usize,
+    /// Before the `{` of a region.
+    pub end: usize,
+}
+
+/// For text that starts with a line end: the line behind that.
+pub(crate) fn plain_line(text: &[u8]) -> Option<PlainLine> {
+    let start = skip(text, 1, |byte| byte == b' ');
+    let line = |kind, character, end| PlainLine { kind, character, start, name_start: start, end };
+    match *text.get(start)? {
         b'^' => {
-            let end = group(text, skip(text, at + 1, is_name_byte))?;
-            return (text[end - 1..].starts_with(b"):") && ends_line(text, end + 1)).then_some((LABEL, end + 1));
+            let end = group(text, skip(text, start + 1, is_name_byte))?;
+            let is_whole = text[end - 1..].starts_with(b"):") && ends_line(text, end + 1);
+            is_whole.then_some(line(StatementKind::Label, Some(LABEL), end + 1))
         }
-        first => first == b'%',
-    };
+        b'}' if ends_line(text, start + 1) => Some(line(StatementKind::Tail, None, start + 1)),
+        b'}' if text[start + 1..].starts_with(b" -> ") => {
+            Some(line(StatementKind::Tail, None, body(text, start + 1)?.1))
+        }
+        _ => head(text, start),
+    }
+}
+
+fn head(text: &[u8], first: usize) -> Option<PlainLine> {
+    let (mut at, has_results) = (first, text[first] == b'%');
     if has_results {
         at = skip(text, at + 1, is_name_byte);
-        at = if text[at..].starts_with(b":") {
-            skip(text, at + 2.min(text.len() - at), |byte| byte.is_ascii_digit())
-        } else {
-            at
-        };
+        if text[at..].starts_with(b":") {
+            at = Some(skip(text, at + 1, |byte| byte.is_ascii_digit())).filter(|end| *end > at + 1)?;
+        }
         at += text[at..].starts_with(b" = ").then_some(3).filter(|_| text[at - 1].is_ascii_alphanumeric())?;
     }
     let is_generic = has_results && text.get(at) == Some(&b'"');
@@ -48,7 +69,14 @@ pub(crate) fn plain_line(text: &[u8]) -> Option<(i32, usize)> {
     };
     (is_firm && text[start..end].contains(&b'.') && text[start].is_ascii_alphabetic()).then_some(())?;
     let (flags, end) = body(text, end + usize::from(is_generic))?;
-    Some((OP + flags + if has_results { HAS_RESULTS } else { 0 }, end))
+    let character = Some(OP + flags + if has_results { HAS_RESULTS } else { 0 });
+    Some(PlainLine {
+        kind: StatementKind::Head,
+        character,
+        start: first,
+        name_start: at - usize::from(has_results),
+        end,
+    })
 }
 
 /// To the end of the line, or to a `{` that ends it.

@@ -147,7 +147,7 @@ impl<'a, 's> Checker<'a, 's> {
             };
             let was_empty = std::mem::take(&mut is_region_empty);
             match action {
-                Action::Whole(op) => self.whole_op(std::mem::take(&mut ops[op]), &pieces[op], ends_block),
+                Action::Whole(op) => self.whole_op(&mut ops[op], &pieces[op], ends_block),
                 Action::Begin { op, is_resumed } => is_spoilt[op] = self.open_op(&mut ops[op], &pieces[op], is_resumed),
                 Action::Enter { op, piece, region } => {
                     let label = actions.next_if(|next| matches!(next, Action::Label(_)));
@@ -167,7 +167,7 @@ impl<'a, 's> Checker<'a, 's> {
                 }
                 Action::Finish(op) => {
                     self.recall_regions(&mut ops[op], pieces[op].len());
-                    self.finish_op(std::mem::take(&mut ops[op]), &pieces[op], is_spoilt[op], ends_block);
+                    self.finish_op(&mut ops[op], &pieces[op], is_spoilt[op], ends_block);
                 }
                 Action::Label(label) => self.start_block(label),
                 Action::TopLevel(span) if self.frames.len() > 1 && !self.frame().parent.is_opaque => {

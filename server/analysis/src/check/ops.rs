@@ -19,11 +19,11 @@ use rules::{
 static UNDECLARED: LazyLock<rules::DialectEntry> = LazyLock::new(Default::default);
 
 impl<'a> Checker<'a, '_> {
-    pub(super) fn whole_op(&mut self, mut op: Op<'a>, pieces: &Pieces<'a>, ends_block: bool) {
+    pub(super) fn whole_op(&mut self, op: &mut Op<'a>, pieces: &Pieces<'a>, ends_block: bool) {
         self.record_symbols(pieces);
-        let (outcome, is_spoilt) = self.on_trial(&mut op, pieces, Stage::Whole, false).unwrap_or_else(|| {
-            let is_spoilt = self.begin_op(&mut op, false);
-            (self.judge(&mut op, is_spoilt), is_spoilt)
+        let (outcome, is_spoilt) = self.on_trial(op, pieces, Stage::Whole, false).unwrap_or_else(|| {
+            let is_spoilt = self.begin_op(op, false);
+            (self.judge(op, is_spoilt), is_spoilt)
         });
         self.conclude(op, outcome, is_spoilt, ends_block);
     }
@@ -45,14 +45,15 @@ impl<'a> Checker<'a, '_> {
             self.findings.append(&mut op.faults);
         }
         let is_read = op.state == OpState::Read;
-        let mut reported = None;
+        let mut reported: Option<(SmolStr, rules::Span)> = None;
         let mut stale = Vec::new();
         for (index, operand) in op.operands.iter_mut().enumerate() {
-            let (findings, used_as) = (self.findings.len(), operand.ty.clone());
+            let findings = self.findings.len();
             // `%x, %x : type` is one fault.
-            let place = Some((operand.name.clone(), operand.type_span)).filter(|_| operand.type_span.is_some());
-            if !self.resolve(operand, is_read, !is_resumed && (place.is_none() || place != reported)) {
-                (is_spoilt, reported) = (true, place);
+            let is_reported =
+                reported.as_ref().is_some_and(|(name, at)| (name, Some(*at)) == (&operand.name, operand.type_span));
+            if let Err(used_as) = self.resolve(operand, is_read, !is_resumed && !is_reported) {
+                (is_spoilt, reported) = (true, operand.type_span.map(|at| (operand.name.clone(), at)));
                 stale.extend((self.findings.len() > findings).then_some((findings, index, used_as)));
             }
         }
@@ -64,9 +65,9 @@ impl<'a> Checker<'a, '_> {
         is_spoilt
     }
 
-    pub(super) fn finish_op(&mut self, mut op: Op<'a>, pieces: &Pieces<'a>, is_spoilt: bool, ends_block: bool) {
-        let tried = self.on_trial(&mut op, pieces, Stage::End, is_spoilt);
-        let (outcome, is_spoilt) = tried.unwrap_or_else(|| (self.judge(&mut op, is_spoilt), is_spoilt));
+    pub(super) fn finish_op(&mut self, op: &mut Op<'a>, pieces: &Pieces<'a>, is_spoilt: bool, ends_block: bool) {
+        let tried = self.on_trial(op, pieces, Stage::End, is_spoilt);
+        let (outcome, is_spoilt) = tried.unwrap_or_else(|| (self.judge(op, is_spoilt), is_spoilt));
         self.conclude(op, outcome, is_spoilt, ends_block);
     }
 
@@ -103,8 +104,8 @@ impl<'a> Checker<'a, '_> {
         outcome
     }
 
-    fn conclude(&mut self, mut op: Op<'a>, mut outcome: Outcome, is_spoilt: bool, ends_block: bool) {
-        self.coverage.count(&op);
+    fn conclude(&mut self, op: &mut Op<'a>, mut outcome: Outcome, is_spoilt: bool, ends_block: bool) {
+        self.coverage.count(op);
         let depth = self.depth(self.frames.len() - 1);
         if !op.regions.is_empty() {
             outcome.inferred.iter_mut().for_each(|inferred| forget_inner_symbols(inferred, depth));
@@ -125,8 +126,8 @@ impl<'a> Checker<'a, '_> {
         if is_sound {
             self.if_used_again.append(&mut outcome.if_used_again);
         }
-        pass_on_loop_depth(&mut op);
-        pass_on_unranked_shape(&mut op);
+        pass_on_loop_depth(op);
+        pass_on_unranked_shape(op);
         if outcome.skips_successor {
             // Which blocks only that successor leads to shows no earlier than at the end of the region.
             let frame = self.frame_mut();
@@ -134,7 +135,7 @@ impl<'a> Checker<'a, '_> {
         }
         for (symbol, value) in outcome.learned {
             if value.symbols().into_iter().chain([&symbol]).all(|symbol| symbol.depth <= depth) {
-                self.learn(symbol, &value, &op);
+                self.learn(symbol, &value, op);
             }
         }
         let producer = op.entry.map_or_else(|| SmolStr::from(op.name), |entry| entry.name.clone());
@@ -147,8 +148,8 @@ impl<'a> Checker<'a, '_> {
             _ => Trust::TypeGuessed,
         };
         self.define(&mut op.results, &producer, trust);
-        self.define_loose_binders(&op);
-        self.define_symbol(&op, op.regions.iter().map(|region| region.call_depth).max().unwrap_or(0));
+        self.define_loose_binders(op);
+        self.define_symbol(op, op.regions.iter().map(|region| region.call_depth).max().unwrap_or(0));
         if let Some((release, dialect)) = op.release.zip(op.dialect) {
             let side = release.min(dialect.default_release.unwrap_or(release));
             add_vote(
@@ -165,7 +166,7 @@ impl<'a> Checker<'a, '_> {
             ));
         }
         let block = self.frame().parent.block.clone();
-        self.export_branches(&op, &outcome.branches);
+        self.export_branches(op, &outcome.branches);
         if !ends_block {
             let targets = op.successors.iter().cloned().map(Event::Target);
             self.frame_mut().log.extend(targets);
@@ -190,8 +191,10 @@ impl<'a> Checker<'a, '_> {
         if self.inspection.is_some() {
             op.results.iter_mut().for_each(|result| self.complete_facts(result));
             op.inferred = outcome.inferred;
-            self.inspection.iter_mut().for_each(|inspection| inspection.ops.push(std::mem::take(&mut op)));
+            self.inspection.iter_mut().for_each(|inspection| inspection.ops.push(std::mem::take(op)));
         }
+        // Freed while they are in the cache, their blocks serve the next op.
+        (op.operands, op.results, op.attrs, op.regions) = Default::default();
     }
 }
 
@@ -255,14 +258,21 @@ fn adopt(result: &mut Value, inferred: &Inferred) {
     }
     let is_open = result.ty.shaped().is_some() && !result.ty.has_static_shape();
     let gains_element = result.ty.element().is_unknown() && !inferred.ty.element().is_unknown();
+    let is_refined = gains_element || inferred.ty.is_foreign() && inferred.ty != result.ty;
+    let Inferred { ints, constant, comparison, members, .. } = inferred;
+    let has_contents = ints.is_some() || constant.is_some() || comparison.is_some() || members.is_some();
+    if !(is_open && inferred.shape.is_some() || is_refined || has_contents) {
+        result.facts = None;
+        return;
+    }
     let facts = Facts {
         shape: inferred.shape.as_ref().filter(|_| is_open).map(|shape| shape.iter().map(Dim::plain).collect()),
         ints: inferred.ints.as_ref().map(|ints| ints.iter().map(Dim::plain).collect()),
         constant: inferred.constant.clone(),
         comparison: inferred.comparison.clone(),
-        refined: (gains_element || inferred.ty.is_foreign() && inferred.ty != result.ty).then(|| inferred.ty.clone()),
+        refined: is_refined.then(|| inferred.ty.clone()),
         members: inferred.members.clone(),
         ..Facts::default()
     };
-    result.facts = (facts != Facts::default()).then(|| facts.into());
+    result.facts = Some(facts.into());
 }

@@ -287,7 +287,8 @@ impl<'a> Checker<'a, '_> {
                 finding.link(binding.span, format!("{} is defined here", value.name));
                 finding
             });
-            self.findings.extend(too_early.or_else(|| use_fault(value, binding, self.world.registry)));
+            self.findings
+                .extend(too_early.or_else(|| use_fault(value, binding, self.world.registry).map(|fault| *fault)));
         }
         self.record_value(value, Some(definition));
         true

@@ -50,7 +50,11 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn binding(&self, name: &str) -> Option<(&Export, &Binding, usize)> {
-        let (export, level) = self.visible(Key::value(name), name)?;
+        self.binding_under(Key::value(name), name)
+    }
+
+    fn binding_under(&self, key: Key, name: &str) -> Option<(&Export, &Binding, usize)> {
+        let (export, level) = self.visible(key, name)?;
         if let Item::Value(binding) = &export.item { Some((export, binding, level)) } else { None }
     }
 
@@ -86,7 +90,7 @@ impl Checker<'_, '_> {
         for group in values.chunk_by_mut(|a, b| a.span == b.span).filter(|group| !group[0].name.is_empty()) {
             let (name, span) = (group[0].name.clone(), group[0].span);
             let key = Key::value(&name);
-            if let Some((_, first, level)) = self.binding(&name) {
+            if let Some((_, first, level)) = self.binding_under(key, &name) {
                 // An op that we do not know may isolate its regions.
                 let may_shadow = self.frames[level + 1..].iter().any(|frame| frame.parent.is_opaque);
                 if !may_shadow && first.trust.is_exclusive() && trust.is_exclusive() {
@@ -116,10 +120,12 @@ impl Checker<'_, '_> {
         leaves_all_open && self.frames.len() == layout.open.len()
     }
 
-    /// Returns whether the use is free of faults. `is_certain`: the op was read, so this is a use and its type is as written.
-    pub(super) fn resolve(&mut self, value: &mut Value, is_certain: bool, reports: bool) -> bool {
-        self.import_value(&value.name);
-        let Some((export, binding, level)) = self.binding(&value.name) else {
+    /// Fails with the type that the value is used as. `is_certain`: the op was read, so this is a use and its type is as
+    /// written.
+    pub(super) fn resolve(&mut self, value: &mut Value, is_certain: bool, reports: bool) -> Result<(), Type> {
+        let key = Key::value(&value.name);
+        self.import(key);
+        let Some((export, binding, level)) = self.binding_under(key, &value.name) else {
             if reports {
                 let block = self.frame().parent.block.clone();
                 self.frame_mut().log.push(Event::Unresolved {
@@ -129,7 +135,7 @@ impl Checker<'_, '_> {
                 });
             }
             self.record_value(value, None);
-            return true;
+            return Ok(());
         };
         value.definition = Some(Definition {
             span: binding.span,
@@ -138,6 +144,7 @@ impl Checker<'_, '_> {
             is_declared_only: false,
         });
         let fault = use_fault(value, binding, self.world.registry).filter(|_| is_certain);
+        let fault = fault.map(|fault| (fault, value.ty.clone()));
         if let Some((ty, facts)) = binding.members.get(value.number.unwrap_or(0) as usize) {
             if binding.trust.knows_type() && (fault.is_some() || value.ty.is_unknown()) || !is_certain {
                 (value.ty, value.is_type_guessed) = (ty.clone(), !binding.trust.knows_type());
@@ -156,13 +163,13 @@ impl Checker<'_, '_> {
         }
         self.complete_facts(value);
         self.record_value(value, value.definition.as_ref().map(|own| own.span));
-        let is_sound = fault.is_none();
-        self.findings.extend(fault.filter(|_| reports));
-        is_sound
+        let Some((fault, used_as)) = fault else { return Ok(()) };
+        self.findings.extend(reports.then_some(*fault));
+        Err(used_as)
     }
 }
 
-pub(super) fn use_fault(value: &Value, binding: &Binding, registry: &Registry) -> Option<Finding> {
+pub(super) fn use_fault(value: &Value, binding: &Binding, registry: &Registry) -> Option<Box<Finding>> {
     let member = binding.members.get(value.number.unwrap_or(0) as usize);
     let mut finding = match member {
         _ if binding.trust == Trust::Assumed => return None,
@@ -177,7 +184,7 @@ pub(super) fn use_fault(value: &Value, binding: &Binding, registry: &Registry) -
         Some(_) => return None,
     };
     finding.link(binding.span, format!("{} is defined here", value.name));
-    Some(finding)
+    Some(finding.into())
 }
 
 fn stale_use(value: &Value, ty: &Type, written: Option<Span>) -> Finding {

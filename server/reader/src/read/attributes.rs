@@ -152,7 +152,7 @@ impl<'a> Reader<'a> {
         let takes_case = self.depth == 1 && !self.op.is_generic && self.is_enum(name);
         let value = match self.peek_word().filter(|_| takes_case) {
             Some(_) => Attr::Keyword(self.token().into()),
-            None => self.attr()?,
+            None => self.entry_value()?,
         };
         let span = self.since(start);
         if let Some((_, inputs, results)) = self.last_signature.take().filter(|(whole, ..)| *whole == span) {
@@ -163,10 +163,13 @@ impl<'a> Reader<'a> {
 
     /// Whether `name` is, or is a slip for, an enum in some form of the op.
     fn is_enum(&self, name: &str) -> bool {
+        if !self.peek().is_ascii_uppercase() {
+            return false;
+        }
         let attributes = || self.op.entry.iter().flat_map(|entry| &entry.forms).flat_map(|form| &form.def.attributes);
         let enums =
             attributes().filter(|attribute| !attribute.cases.is_empty()).map(|attribute| attribute.name.as_str());
-        self.peek().is_ascii_uppercase() && rules::spelling::closest(name, enums).is_some()
+        rules::spelling::closest(name, enums).is_some()
     }
 
     fn is_all_pretty_location(&mut self) -> bool {

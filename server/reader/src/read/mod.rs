@@ -6,6 +6,7 @@ mod declared;
 mod default_dialect;
 mod dialect;
 mod format;
+mod lists;
 mod literals;
 mod locations;
 mod metadata;
@@ -24,10 +25,9 @@ use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
 
 use ir::Type;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
-use syntax::{Cursor, Document, Span, Statement, StatementKind, Window};
+use syntax::{Cursor, Document, Span, SpanMap, Statement, StatementKind, Window};
 
 use crate::Registry;
 use crate::aliases::Aliases;
@@ -47,7 +47,7 @@ pub enum Stop {
 pub type Read<T> = Result<T, Stop>;
 
 /// Types to read in the place of those that are written.
-pub type Overlay = FxHashMap<Span, Type>;
+pub type Overlay = SpanMap<Type>;
 
 /// The statements of one op.
 pub type Pieces<'a> = [(&'a Window, Statement)];
@@ -59,11 +59,13 @@ pub struct Context<'a> {
     /// Without it, each alias counts as defined before its uses.
     document: Option<&'a Document>,
     pub used_aliases: RefCell<Vec<SmolStr>>,
+    seen_lists: lists::SeenLists,
 }
 
 impl<'a> Context<'a> {
     pub fn new(registry: &'a Registry, aliases: &'a Aliases, overlay: Option<&'a Overlay>) -> Self {
-        Context { registry, aliases, overlay, document: None, used_aliases: RefCell::default() }
+        let (used_aliases, seen_lists) = Default::default();
+        Context { registry, aliases, overlay, document: None, used_aliases, seen_lists }
     }
 
     pub fn within(self, document: &'a Document) -> Self {
@@ -140,6 +142,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Fails at the next token: `expected("a type")`.
+    #[cold]
     pub fn expected<T>(&self, what: &str) -> Read<T> {
         let mut ahead = self.cursor;
         match ahead.token() {
@@ -158,6 +161,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    #[inline]
     pub fn expect(&mut self, token: &str) -> Read<()> {
         match self.eat(token) {
             true => Ok(()),

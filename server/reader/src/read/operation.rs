@@ -1,5 +1,6 @@
 //! Reads one op: its results, its name, and the rest by whichever spelling fits.
 
+use itertools::Either;
 use ods::Target;
 use rules::{DialectEntry, Finding, Fix, Form, Op, OpState, Safety, Value, codes, counted, limits, spelling};
 use smallvec::SmallVec;
@@ -7,6 +8,7 @@ use syntax::{Cursor, Span};
 
 use super::{Context, DefaultDialect, Pieces, Read, Reader, Stop, cursor_over};
 use crate::Registry;
+use crate::registry::Syntax;
 
 /// Each `%name` or `%name:2` before the `=`.
 type Names<'a> = SmallVec<[(&'a str, Span, Option<u32>); 1]>;
@@ -22,15 +24,19 @@ pub(super) struct Boundary {
 /// Reads an op from the same statements as before, under another overlay.
 pub fn read_again<'a>(registry: &'a Registry, context: &Context<'_>, op: &Op<'a>, pieces: &Pieces<'a>) -> Op<'a> {
     let default = op.dialect.map_or(DefaultDialect::Unknown, |dialect| DefaultDialect::Named(&dialect.name));
-    read_op(registry, context, default, pieces).0
+    let mut again = Op::default();
+    read_op(&mut again, registry, context, default, pieces);
+    again
 }
 
+/// Fills a blank op, which is too big to hand around.
 pub(super) fn read_op<'a>(
+    op: &mut Op<'a>,
     registry: &'a Registry,
     context: &Context<'_>,
     default: DefaultDialect<'a>,
     pieces: &Pieces<'a>,
-) -> (Op<'a>, Option<Boundary>) {
+) -> Option<Boundary> {
     let (window, head) = pieces[0];
     let mut cursor = cursor_over(pieces[0]);
     let (mut names, mut names_fault) = result_names(&mut cursor);
@@ -44,46 +50,52 @@ pub(super) fn read_op<'a>(
     if is_generic && written.is_some() {
         (span.start, span.end) = (span.start + 1, span.end - 1);
     }
-    let entry = written.and_then(|name| match is_generic {
-        true => DefaultDialect::None.entry(registry, &syntax::unescaped(name).ok()?),
-        false => default.entry(registry, name),
-    });
+    let written_dialect = written.and_then(|name| registry.dialect_of(name));
+    let entry =
+        written.and_then(|name| match (written_dialect.and_then(|dialect| dialect.ops.get(name)), is_generic) {
+            (Some(entry), _) => Some(entry),
+            (None, true) => DefaultDialect::None.entry(registry, &syntax::unescaped(name).ok()?),
+            (None, false) => default.entry(registry, name),
+        });
     let is_stranger = entry.is_none() && !is_generic && default.is_certain(registry);
     let stranger = written.filter(|name| is_stranger && !name.contains('.'));
     // Read as the op that it most likely is, its results and regions still count.
     let entry = entry.or_else(|| registry.op(stranger?));
     let name = entry.map_or(written.unwrap_or(""), |entry| &entry.name);
-    let dialect = registry.dialect_of(name).map(|loaded| &loaded.entry);
-    let blank = Op { name, dialect, span, head: window.span_of(&head), is_generic, entry, ..Op::default() };
+    let loaded = written_dialect.or_else(|| registry.dialect_of(name));
+    let dialect = loaded.map(|loaded| &loaded.entry);
+    (op.name, op.dialect, op.entry, op.is_generic) = (name, dialect, entry, is_generic);
+    (op.span, op.head) = (span, window.span_of(&head));
     let spellings = Spellings { context, pieces, cursor, named, default };
-    let (mut op, boundary) = match written {
+    let mut boundary = None;
+    match written {
         _ if named > limits::RESULTS as usize => {
             let message = format!("an op may have {} results at most", limits::RESULTS);
-            let fault = Finding::new(codes::LIMIT, names[0].1, message);
-            (Spellings { named: 0, ..spellings }.give_up(blank, Some(fault)), None)
+            Spellings { named: 0, ..spellings }.give_up(op, Some(Finding::new(codes::LIMIT, names[0].1, message)));
         }
-        _ if names_fault.is_some() => (spellings.give_up(blank, names_fault), None),
-        Some(_) => spellings.read(blank),
-        None => (spellings.give_up(blank, spellings.missing_name()), None),
-    };
+        _ if names_fault.is_some() => spellings.give_up(op, names_fault.map(|fault| *fault)),
+        Some(_) if is_generic => boundary = spellings.read_generic(op),
+        Some(_) => boundary = spellings.read(op, loaded.map_or(&[], |loaded| loaded.syntax.spellings_of(name))),
+        None => spellings.give_up(op, spellings.missing_name()),
+    }
     op.described = registry.described(name);
-    name_results(&mut op, &names, named);
+    name_results(op, &names, named);
     if let Some(boundary) = boundary.filter(|boundary| boundary.piece == 0) {
         op.head.end = boundary.end;
     }
     match (stranger, dialect, entry) {
         _ if op.state == OpState::Broken && entry.is_none() && dialect.is_none() => {}
-        (Some(written), ..) => op.faults.insert(0, bare_name(registry, default, &op, written)),
+        (Some(written), ..) => op.faults.insert(0, bare_name(registry, default, op, written)),
         (.., None) if op.described.is_some() => {}
         (_, Some(dialect), None) if dialect.known_release.is_some() || dialect.is_extensible => {}
-        (_, Some(dialect), None) => op.faults.insert(0, unknown_op(&op, dialect)),
+        (_, Some(dialect), None) => op.faults.insert(0, unknown_op(op, dialect)),
         (_, Some(dialect), _) if op.state == OpState::Read => {
-            op.release = dialect.release_of.and_then(|classify| classify(&op));
+            op.release = dialect.release_of.and_then(|classify| classify(op));
         }
         (_, Some(_), _) => {}
-        (_, None, _) => op.faults.extend(registry.misspelt_dialect(&op)),
+        (_, None, _) => op.faults.extend(registry.misspelt_dialect(op)),
     }
-    (op, boundary)
+    boundary
 }
 
 /// The fault of a name without a dialect that the region's default dialect has no op for.
@@ -116,7 +128,7 @@ fn unknown_op(op: &Op<'_>, dialect: &DialectEntry) -> Finding {
     spelling::suggest(Finding::new(codes::UNKNOWN_OP, op.span, message), op.span, meant.as_deref())
 }
 
-fn result_names<'a>(cursor: &mut Cursor<'a>) -> (Names<'a>, Option<Finding>) {
+fn result_names<'a>(cursor: &mut Cursor<'a>) -> (Names<'a>, Option<Box<Finding>>) {
     let (mut names, mut fault) = (Names::new(), None);
     while cursor.peek() == b'%' {
         let start = cursor.here();
@@ -133,7 +145,7 @@ fn result_names<'a>(cursor: &mut Cursor<'a>) -> (Names<'a>, Option<Finding>) {
             _ if !cursor.at(",") && !cursor.at("=") => Some("expected `=` and an op behind the name of a result"),
             _ => None,
         };
-        fault = fault.or(message.map(|message| Finding::new(codes::SYNTAX, span, message)));
+        fault = fault.or_else(|| Some(Finding::new(codes::SYNTAX, span, message?).into()));
         names.push((name, span, count.map(|count| count.unwrap_or(if fault.is_some() { 1 } else { u32::MAX }))));
         if !cursor.eat(",") {
             cursor.eat("=");
@@ -173,87 +185,91 @@ struct Spellings<'s, 'a> {
 }
 
 impl<'a> Spellings<'_, 'a> {
-    /// Runs a reader, which lives shorter than the op that it gives.
-    fn run<T>(&self, blank: &Op<'a>, form: Option<&'a Form>, read: impl FnOnce(&mut Reader<'_>) -> T) -> (Op<'a>, T) {
+    /// Runs a reader, which lives shorter than the op, and gives the op the parts that it has read.
+    fn run<T>(&self, op: &mut Op<'a>, form: Option<&'a Form>, read: impl FnOnce(&mut Reader<'_>) -> T) -> T {
         let mut reader = Reader::new(self.context, self.pieces);
-        let Op { name, dialect, entry, span, head, is_generic, .. } = *blank;
-        (reader.cursor, reader.op) =
-            (self.cursor, Op { name, dialect, entry, form, span, head, is_generic, ..Op::default() });
+        (reader.cursor, op.form) = (self.cursor, form);
+        let own = &mut reader.op;
+        (own.name, own.dialect, own.entry, own.form) = (op.name, op.dialect, op.entry, form);
+        (own.span, own.head, own.is_generic) = (op.span, op.head, op.is_generic);
         let outcome = read(&mut reader);
-        let Op { state, has_keyword_attrs, release, has_slots, .. } = reader.op;
-        let Op { operands, results, attrs, regions, successors, signature_spans, .. } = reader.op;
-        let Op { inferred, binders, faults, .. } = reader.op;
-        #[rustfmt::skip]
-        let op = Op {
-            name, dialect, entry, form, described: None, span, head, state, is_generic, has_keyword_attrs, release, has_slots,
-            operands, results, attrs, regions, successors, signature_spans, inferred, binders, faults,
-        };
-        (op, outcome)
+        let own = reader.op;
+        (op.state, op.has_keyword_attrs, op.release, op.has_slots) =
+            (own.state, own.has_keyword_attrs, own.release, own.has_slots);
+        (op.operands, op.results, op.attrs, op.regions) = (own.operands, own.results, own.attrs, own.regions);
+        (op.successors, op.signature_spans, op.binders, op.faults) =
+            (own.successors, own.signature_spans, own.binders, own.faults);
+        outcome
     }
 
     fn attempt(
         &self,
-        blank: &Op<'a>,
+        op: &mut Op<'a>,
         form: Option<&'a Form>,
         syntax: impl FnOnce(&mut Reader<'_>) -> Read<()>,
-    ) -> Result<(Op<'a>, Option<Boundary>), (Stop, Span)> {
-        let (op, outcome) = self.run(blank, form, |reader| {
+    ) -> Result<Option<Boundary>, (Stop, Span)> {
+        let span = op.span;
+        self.run(op, form, |reader| {
             let read = || {
                 syntax(reader)?;
                 let boundary = self.end(reader)?;
                 reader.assemble(self.named).map(|()| boundary)
             };
-            let outcome = rules::catching_panics(blank.span, read).unwrap_or_else(|bug| Err(Stop::Fault(bug)));
+            let outcome = rules::catching_panics(span, read).unwrap_or_else(|bug| Err(Stop::Fault(bug)));
             outcome.map_err(|stop| (stop, Span { window: syntax::WindowId(reader.piece as u32), ..reader.here() }))
-        });
-        outcome.map(|boundary| (op, boundary))
+        })
     }
 
-    fn read(&self, blank: Op<'a>) -> (Op<'a>, Option<Boundary>) {
-        let forms = blank.entry.map_or(&[][..], |entry| &entry.forms);
-        if blank.is_generic {
-            return self
-                .attempt(&blank, forms.first(), generic)
-                .unwrap_or_else(|(stop, _)| (self.give_up(blank, fault_of(Some(stop))), None));
-        }
-        let dialect = self.context.registry.dialect_of(blank.name);
-        let syntaxes = dialect.map_or(&[][..], |dialect| dialect.syntax.spellings_of(blank.name));
-        let attempts = forms.iter().flat_map(|form| {
-            let blank = &blank;
-            let by_format = form
-                .def
-                .elements
-                .iter()
-                .map(move |format| self.attempt(blank, Some(form), |reader| reader.elements(format)));
-            by_format.chain(syntaxes.iter().map(move |syntax| self.attempt(blank, Some(form), syntax)))
-        });
-        let is_unread =
-            |form: &Form| form.def.elements.is_none() && (form.def.custom_syntax || form.def.format.is_some());
-        let mut is_unknown = forms.is_empty() || syntaxes.is_empty() && forms.iter().any(is_unread);
-        let (mut shorter, mut furthest) = (None::<(Op<'a>, Option<Boundary>)>, None::<(Box<Finding>, Span)>);
-        for attempt in attempts {
-            match attempt {
-                Ok((op, None)) => return (op, None),
-                Ok(read) if shorter.as_ref().is_none_or(|(_, best)| read.1 > *best) => shorter = Some(read),
-                Ok(_) => {}
-                Err((Stop::Unknown, _)) => is_unknown = true,
-                Err((Stop::Fault(fault), reached)) if furthest.as_ref().is_none_or(|(_, best)| reached > *best) => {
-                    furthest = Some((fault, reached));
+    fn read_generic(&self, op: &mut Op<'a>) -> Option<Boundary> {
+        let form = op.entry.and_then(|entry| entry.forms.first());
+        self.attempt(op, form, generic).unwrap_or_else(|(stop, _)| {
+            self.give_up(op, fault_of(Some(stop)));
+            None
+        })
+    }
+
+    /// Tries each form by its format, and then by each of the `syntaxes`.
+    fn read(&self, op: &mut Op<'a>, syntaxes: &[Syntax]) -> Option<Boundary> {
+        let forms = op.entry.map_or(&[][..], |entry| &entry.forms);
+        let (mut shorter, mut furthest) = (None::<(Box<Op<'a>>, Boundary)>, None::<(Box<Finding>, Span)>);
+        let mut is_unknown = forms.is_empty();
+        for form in forms {
+            let format = form.def.elements.as_deref();
+            is_unknown |=
+                syntaxes.is_empty() && format.is_none() && (form.def.custom_syntax || form.def.format.is_some());
+            for spelling in format.map(Either::Left).into_iter().chain(syntaxes.iter().map(Either::Right)) {
+                let read = |reader: &mut Reader<'_>| match spelling {
+                    Either::Left(format) => reader.elements(format),
+                    Either::Right(syntax) => syntax(reader),
+                };
+                match self.attempt(op, Some(form), read) {
+                    Ok(None) => return None,
+                    Ok(Some(end)) if shorter.as_ref().is_none_or(|(_, best)| end > *best) => {
+                        shorter = Some((op.clone().into(), end));
+                    }
+                    Err((Stop::Unknown, _)) => is_unknown = true,
+                    Err((Stop::Fault(fault), reached)) if furthest.as_ref().is_none_or(|(_, best)| reached > *best) => {
+                        furthest = Some((fault, reached));
+                    }
+                    Ok(_) | Err(_) => {}
                 }
-                Err(_) => {}
             }
         }
         if is_unknown
-            && self.context.registry.described(blank.name).is_some()
-            && let Ok(read) = self.attempt(&blank, forms.first(), with_all_types)
+            && self.context.registry.described(op.name).is_some()
+            && let Ok(boundary) = self.attempt(op, forms.first(), with_all_types)
         {
-            return read;
+            return boundary;
         }
-        let generic_only = || {
-            Finding::new(codes::SYNTAX, blank.span, format!("{0} has only the generic form: \"{0}\"(...)", blank.name))
-        };
+        if let Some((read, boundary)) = shorter.filter(|_| !is_unknown) {
+            *op = *read;
+            return Some(boundary);
+        }
+        let generic_only =
+            || Finding::new(codes::SYNTAX, op.span, format!("{0} has only the generic form: \"{0}\"(...)", op.name));
         let fault = (!is_unknown).then(|| furthest.map_or_else(generic_only, |(fault, _)| *fault));
-        shorter.filter(|_| !is_unknown).unwrap_or_else(|| (self.give_up(blank, fault), None))
+        self.give_up(op, fault);
+        None
     }
 
     /// An op ends where its syntax does, if another may start there.
@@ -290,16 +306,15 @@ impl<'a> Spellings<'_, 'a> {
         fault_of(reader.expected::<()>(what).err()).filter(|_| !may_be_listed)
     }
 
-    fn give_up(&self, blank: Op<'a>, fault: Option<Finding>) -> Op<'a> {
-        let form = blank.entry.map(|entry| &entry.forms[0]);
-        let (mut op, is_whole) = self.run(&blank, form, |reader| reader.skim(self.named));
+    fn give_up(&self, op: &mut Op<'a>, fault: Option<Finding>) {
+        let form = op.entry.map(|entry| &entry.forms[0]);
+        let is_whole = self.run(op, form, |reader| reader.skim(self.named));
         op.faults.extend(fault);
         // No release takes an op that is cut short, and all read the generic form alike.
         if let Some(dialect) = op.dialect.filter(|_| is_whole && !op.is_generic) {
             op.faults.iter_mut().for_each(|fault| dialect.allow_for_other_releases(fault));
         }
         op.state = if op.faults.is_empty() { OpState::Opaque } else { OpState::Broken };
-        op
     }
 }
 

@@ -84,8 +84,9 @@ impl<'a> Reader<'a> {
             other => (other == Target::Results, ALL),
         };
         self.typed_slots.push((is_result, slot));
-        let types = types.into_iter().map(|written| (slot, written));
-        if is_result { self.result_types.extend(types) } else { self.operand_types.extend(types) }
+        for written in types {
+            if is_result { self.result_types.push((slot, written)) } else { self.operand_types.push((slot, written)) }
+        }
     }
 
     /// Gives the types of all results.
@@ -123,9 +124,17 @@ impl<'a> Reader<'a> {
     /// An optional `{...}` of attributes.
     pub fn attr_dict(&mut self) -> Read<()> {
         if self.at("{") {
-            let entries = self.dictionary()?;
-            self.op.attrs.extend(entries);
+            self.add_dictionary()?;
         }
+        Ok(())
+    }
+
+    fn add_dictionary(&mut self) -> Read<()> {
+        let mut entries = self.dictionary()?;
+        if self.op.attrs.is_empty() {
+            std::mem::swap(&mut self.op.attrs, &mut entries);
+        }
+        self.op.attrs.append(&mut entries);
         Ok(())
     }
 
@@ -144,8 +153,7 @@ impl<'a> Reader<'a> {
         if !self.eat("<") {
             return Ok(());
         }
-        let entries = self.dictionary()?;
-        self.op.attrs.extend(entries);
+        self.add_dictionary()?;
         self.expect(">")
     }
 

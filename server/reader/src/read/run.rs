@@ -118,8 +118,9 @@ impl<'a> Ops<'a> {
     ) {
         let mut first = 0;
         loop {
-            let (op, boundary) = read_op(registry, context, default, &run[first..]);
-            self.ops.push(op);
+            let place = self.ops.len();
+            self.ops.resize_with(place + 1, Op::default);
+            let boundary = read_op(&mut self.ops[place], registry, context, default, &run[first..]);
             let Some(Boundary { piece, end, next }) = boundary else {
                 run.drain(..first);
                 return self.pieces.push(run);

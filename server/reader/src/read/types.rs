@@ -13,6 +13,17 @@ thread_local! {
     static SEEN: RefCell<(u64, FxHashMap<Box<str>, Type>)> = RefCell::default();
 }
 const MOST_SEEN: usize = 4096;
+const LONGEST_SEEN: usize = 128;
+
+/// Whether the text is all of a type that is flat and names no alias.
+fn is_self_contained(text: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'?' | b'*' | b'[' | b']' | b',' | b'>');
+    match text.split_once('<') {
+        Some((_, body)) => body.bytes().all(is_plain),
+        None if text.contains('!') => text.contains('.'),
+        None => !["", "tensor", "memref", "vector", "complex", "tuple"].contains(&text),
+    }
+}
 
 impl<'a> Reader<'a> {
     pub fn at_type(&self) -> bool {
@@ -59,11 +70,14 @@ impl<'a> Reader<'a> {
 
     /// A type inside another, which no fix changes by itself.
     pub fn plain_type(&mut self) -> Read<Type> {
-        let Some(text) = self.self_contained_type() else { return self.nested(Self::unseen_type) };
+        let Some(text) = self.likely_type_text() else { return self.nested(Self::unseen_type) };
         let registry = self.context.registry.identity;
         if let Some(ty) = SEEN.with_borrow(|(own, seen)| seen.get(text).filter(|_| *own == registry).cloned()) {
             self.advance(text.len());
             return Ok(ty);
+        }
+        if !is_self_contained(text) {
+            return self.nested(Self::unseen_type);
         }
         // Not counted as a level, so that the limit does not depend on what has been seen.
         let (start, levels, faults) =
@@ -82,20 +96,18 @@ impl<'a> Reader<'a> {
         Ok(ty)
     }
 
-    /// The text of the type ahead, if it is flat and names no alias.
-    fn self_contained_type(&self) -> Option<&'a str> {
+    /// The word ahead, and its body up to the first `>`.
+    fn likely_type_text(&self) -> Option<&'a str> {
         let rest = self.rest();
         let word = rest.bytes().position(|byte| !syntax::is_word_byte(byte) && byte != b'!').unwrap_or(rest.len());
-        if rest.as_bytes().get(word) != Some(&b'<') {
-            let may_have_body = |word: &str| ["tensor", "memref", "vector", "complex", "tuple"].contains(&word);
-            let is_alias = |word: &str| word.contains('!') && !word.contains('.');
-            let is_cut_short = rest.as_bytes().get(word) == Some(&b'-');
-            return Some(&rest[..word])
-                .filter(|word| !(word.is_empty() || is_cut_short || is_alias(word) || may_have_body(word)));
+        match rest.as_bytes().get(word) {
+            Some(b'<') => {
+                let ahead = &rest.as_bytes()[..rest.len().min(LONGEST_SEEN)];
+                memchr::memchr(b'>', ahead).map(|end| &rest[..=end])
+            }
+            Some(b'-') => None,
+            _ => Some(&rest[..word]),
         }
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'?' | b'*' | b'[' | b']' | b',');
-        let end = word + 1 + rest.as_bytes()[word + 1..].iter().position(|&byte| !is_plain(byte))?;
-        (rest.as_bytes()[end] == b'>').then(|| &rest[..=end])
     }
 
     fn unseen_type(&mut self) -> Read<Type> {

@@ -5,7 +5,7 @@ use ir::{Sizes, Type};
 use itertools::izip;
 use reader::Overlay;
 use rustc_hash::FxHashMap;
-use syntax::Span;
+use syntax::{Span, SpanMap};
 
 /// A size that a loop feeds back into itself could grow for ever.
 const MOST_REVISIONS: u8 = 8;
@@ -27,7 +27,7 @@ pub(super) struct Checkpoint(usize);
 pub(super) struct Changes<'a> {
     analysis: &'a Analysis,
     pub overlay: Overlay,
-    histories: FxHashMap<Span, History>,
+    histories: SpanMap<History>,
     /// By the text of a type: what that last became.
     latest: FxHashMap<&'a str, Type>,
     /// Each change, with what it replaced.
@@ -47,7 +47,7 @@ impl<'a> Changes<'a> {
 
     /// What a type that has not changed is likely to become, if it does.
     pub fn likely(&self, span: Span) -> Option<&Type> {
-        self.latest.get(self.analysis.document().text(span)).filter(|_| !self.overlay.contains_key(&span))
+        self.latest.get(self.analysis.document().text(span)).filter(|_| self.overlay.get(&span).is_none())
     }
 
     pub fn is_given(&self, span: Span) -> bool {
@@ -62,7 +62,9 @@ impl<'a> Changes<'a> {
 
     /// Keeps a type that has changed from changing again.
     pub fn hold(&mut self, span: Span) {
-        self.histories.entry(span).and_modify(|history| history.owner = None);
+        if let Some(history) = self.histories.get_mut(&span) {
+            history.owner = None;
+        }
     }
 
     /// Takes on each size in which `wanted` differs from the text, unless another has changed that size before.
@@ -113,7 +115,7 @@ impl<'a> Changes<'a> {
     /// Those that differ from the text.
     pub fn into_retypes(self) -> Vec<(Span, Type)> {
         let Changes { overlay, histories, .. } = self;
-        overlay.into_iter().filter(|(span, ty)| histories[span].written != *ty).collect()
+        overlay.into_entries().filter(|(span, ty)| histories[span].written != *ty).collect()
     }
 }
 

@@ -14,20 +14,31 @@ pub fn dialect_of_attr(attr: &Attr) -> Option<&str> {
 
 /// The hooks of the op's own dialect, and of those whose attributes it carries. Reading these has loaded them.
 fn hooks<T>(op: &Op<'_>, around: &dyn Surroundings, hook: fn(&DialectEntry) -> Option<T>) -> SmallVec<[T; 1]> {
-    let mut guests = SmallVec::<[&str; 2]>::new();
-    let of_signature = ["arg_attrs", "res_attrs"].into_iter().filter(|_| op.signature_spans.is_some());
-    let dictionaries = of_signature.filter_map(|name| op.attr(name)?.as_array()).flatten();
-    let entries =
-        dictionaries.filter_map(|own| if let Attr::Dictionary(entries) = own { Some(&**entries) } else { None });
-    let encodings = op.operands.iter().chain(&op.results).filter_map(|value| value.ty.shaped()?.encoding.as_ref());
-    let attrs = op.attrs.iter().map(|attr| &attr.value).chain(entries.flatten().map(|(_, value)| value));
-    for name in attrs.chain(encodings).filter_map(dialect_of_attr) {
+    let (mut guests, mut hooks) = (SmallVec::<[&str; 2]>::new(), SmallVec::new());
+    for_each_attr(op, |attr| {
+        let Some(name) = dialect_of_attr(attr) else { return };
         if !guests.contains(&name) && op.dialect.is_none_or(|own| own.name != name) {
             guests.push(name);
+            hooks.extend(around.dialect(name).and_then(hook));
+        }
+    });
+    if let Some(own) = op.dialect.and_then(hook) {
+        hooks.push(own);
+    }
+    hooks
+}
+
+/// The op's own attributes, those of its signature, and the encodings of its values.
+fn for_each_attr<'o>(op: &'o Op<'_>, mut look: impl FnMut(&'o Attr)) {
+    op.attrs.iter().for_each(|attr| look(&attr.value));
+    if op.signature_spans.is_some() {
+        for own in ["arg_attrs", "res_attrs"].into_iter().filter_map(|name| op.attr(name)?.as_array()).flatten() {
+            if let Attr::Dictionary(entries) = own {
+                entries.iter().for_each(|(_, value)| look(value));
+            }
         }
     }
-    let others = guests.into_iter().filter_map(|name| around.dialect(name));
-    others.filter_map(hook).chain(op.dialect.and_then(hook)).collect()
+    op.operands.iter().chain(&op.results).filter_map(|value| value.ty.shaped()?.encoding.as_ref()).for_each(look);
 }
 
 /// Adds to the outcome of an op's own rules. Where those find an error, only notes are added.

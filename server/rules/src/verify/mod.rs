@@ -66,7 +66,8 @@ fn verify_form(op: &mut Op<'_>, dialect: &DialectEntry, surroundings: &mut dyn S
     }
     let is_refined = op.inputs_mut().any(|value| value.is_refined());
     let mut run = |op: &Op<'_>, is_declared_pass: bool| {
-        let as_original = reuse::as_original(op);
+        let as_original =
+            op.entry.and_then(|entry| entry.original.as_ref()).and_then(|_| reuse::as_original(op).map(Box::new));
         let mut cx = Cx::new(op, surroundings, is_declared_pass);
         cx.cast = dialect.cast;
         if let Some(as_original) = &as_original {

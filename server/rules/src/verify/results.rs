@@ -98,6 +98,9 @@ struct Clash {
     safety: Safety,
 }
 
+/// A result, what it does not fit, and its right type.
+type Wrong<'c> = (&'c Value, &'c Claim, Clash, Type);
+
 impl Cx<'_> {
     fn claim(
         &mut self,
@@ -153,7 +156,10 @@ impl Cx<'_> {
     }
 
     fn inferred(&mut self, result: usize) -> Option<&mut Inferred> {
-        self.outcome.inferred.resize_with(self.op.results.len(), Inferred::default);
+        if self.outcome.inferred.len() != self.op.results.len() {
+            self.outcome.inferred.reserve_exact(self.op.results.len());
+            self.outcome.inferred.resize_with(self.op.results.len(), Inferred::default);
+        }
         self.outcome.inferred.get_mut(result)
     }
 
@@ -195,38 +201,55 @@ impl Cx<'_> {
         }
     }
 
-    pub(super) fn finish(mut self) -> Outcome {
+    /// Holds the claims against the declared types.
+    pub(super) fn finish(&mut self) -> Outcome {
         let (op, mut claims) = (self.op, std::mem::take(&mut self.claims));
         let mut wrong = Vec::new();
         claims.sort_by_key(|claim| claim.result);
         for group in claims.chunk_by(|a, b| a.result == b.result) {
-            let (index, own) = (group[0].result, || group.iter());
-            let Some(result) = op.results.get(index) else { break };
-            self.outcome.wants_declared_pass |= own().any(|claim| claim.is_exact);
-            let mut inferred = self.inferred(index).map(std::mem::take).unwrap_or_default();
-            let is_exact = self.is_declared_pass && own().any(|claim| claim.is_exact);
-            merge(&mut inferred, own(), result, is_exact);
-            let clashes = own().filter_map(|claim| Some((claim, self.clash(claim, result, &inferred)?))).collect_vec();
-            if let Some(severity) = clashes.iter().map(|(_, clash)| clash.severity).max() {
-                let (claim, clash) = clashes.into_iter().next().expect("there is a worst one");
-                if let Some(ty) = own().find_map(|claim| claim.ty.as_ref()) {
-                    inferred.ty = ty.clone();
-                }
-                wrong.push((result, claim, Clash { severity, ..clash }, inferred.ty.clone()));
-            } else if let Some(shape) = &mut inferred.shape {
-                shape.iter_mut().filter(|dim| dim.is_symbolic()).for_each(|dim| *dim = self.with_learned(dim));
+            let Some(result) = op.results.get(group[0].result) else { break };
+            if let Some(fault) = self.hold_against(group, result) {
+                wrong.push(fault);
             }
-            self.outcome.inferred[index] = inferred;
         }
         let inadmissible = op.def().and_then(|def| structure::inadmissible(&op.results, &def.results, "result"));
-        let finding = clash_finding(wrong).map(|mut finding| {
-            finding.severity = if inadmissible.is_some() { Severity::Error } else { finding.severity };
-            finding
-        });
-        // A result that follows from operands at fault is no further fault.
-        let worst = self.outcome.findings.iter().map(|finding| finding.severity).max();
-        self.outcome.findings.extend(finding.or(inadmissible).filter(|finding| Some(finding.severity) > worst));
-        self.outcome
+        if !wrong.is_empty() || inadmissible.is_some() {
+            let finding = clash_finding(wrong).map(|mut finding| {
+                finding.severity = if inadmissible.is_some() { Severity::Error } else { finding.severity };
+                finding
+            });
+            // A result that follows from operands at fault is no further fault.
+            let worst = self.outcome.findings.iter().map(|finding| finding.severity).max();
+            self.outcome.findings.extend(finding.or(inadmissible).filter(|finding| Some(finding.severity) > worst));
+        }
+        std::mem::take(&mut self.outcome)
+    }
+
+    /// Notes what the claims on one result infer. Returns the first that clashes, as grave as the worst.
+    fn hold_against<'c>(&mut self, claims: &'c [Claim], result: &'c Value) -> Option<Wrong<'c>> {
+        let is_exact = claims.iter().any(|claim| claim.is_exact);
+        self.outcome.wants_declared_pass |= is_exact;
+        self.inferred(claims[0].result)?;
+        let mut all = std::mem::take(&mut self.outcome.inferred);
+        let inferred = &mut all[claims[0].result];
+        merge(inferred, claims.iter(), result, self.is_declared_pass && is_exact);
+        let mut first: Option<(&Claim, Clash)> = None;
+        for claim in claims {
+            match (self.clash(claim, result, inferred), &mut first) {
+                (Some(later), Some((_, first))) => first.severity = first.severity.max(later.severity),
+                (Some(clash), None) => first = Some((claim, clash)),
+                (None, _) => {}
+            }
+        }
+        if let Some(ty) = first.as_ref().and_then(|_| claims.iter().find_map(|claim| claim.ty.as_ref())) {
+            inferred.ty = ty.clone();
+        }
+        for dim in inferred.shape.iter_mut().flatten().filter(|dim| first.is_none() && dim.is_symbolic()) {
+            *dim = self.with_learned(dim);
+        }
+        let wrong = first.map(|(claim, clash)| (result, claim, clash, inferred.ty.clone()));
+        self.outcome.inferred = all;
+        wrong
     }
 
     fn clash(&mut self, claim: &Claim, result: &Value, inferred: &Inferred) -> Option<Clash> {
@@ -246,6 +269,8 @@ impl Cx<'_> {
             (Some(shape), Some(sizes)) if shape.len() != sizes.len() => {
                 return whole(format!("the rank is {}, not {}", shape.len(), sizes.len()));
             }
+            (Some(shape), Some(sizes))
+                if shape.iter().zip(sizes).all(|(dim, size)| size.is_some() && dim.value() == *size) => {}
             (Some(shape), Some(sizes)) => {
                 let mut is_wrong = |axis: &usize| match (&shape[*axis], sizes[*axis]) {
                     (dim, declared) if is_exact => dim.value() != declared,
@@ -317,7 +342,7 @@ fn merge<'c>(inferred: &mut Inferred, claims: impl Iterator<Item = &'c Claim>, r
 }
 
 /// One finding for all wrong results of an op, whose fix corrects them all.
-fn clash_finding(wrong: Vec<(&Value, &Claim, Clash, Type)>) -> Option<Finding> {
+fn clash_finding(wrong: Vec<Wrong<'_>>) -> Option<Finding> {
     let (result, claim, clash, ty) = wrong.iter().rev().max_by_key(|(.., clash, _)| clash.severity)?;
     let subject = if result.number.is_some() || wrong.len() > 1 { result.to_string() } else { "the result".to_owned() };
     let has_type = *ty != result.ty;

@@ -58,10 +58,16 @@ pub fn assign_slots(op: &mut Op<'_>, def: &OpDef, needs: fn(&[Value]) -> bool) -
         ("result", &def.results, Trait::AttrSizedResultSegments, ["resultSegmentSizes", "result_segment_sizes"]),
     ];
     for (noun, defs, sized, names) in sides {
-        let values = if noun == "operand" { &op.operands } else { &op.results };
+        let is_operand = sized == Trait::AttrSizedOperandSegments;
+        let values = if is_operand { &mut op.operands } else { &mut op.results };
         if !needs(values) {
             continue;
         }
+        if values.len() == defs.len() && defs.iter().all(|def| def.arity == Arity::One) && !def.has(sized) {
+            values.iter_mut().zip(0..).for_each(|(value, slot)| value.slot = slot);
+            continue;
+        }
+        let values = if is_operand { &op.operands } else { &op.results };
         if let Some(attr) = op.written(names[0]).filter(|_| def.has(sized))
             && let Attr::DenseArray(element, _) = &attr.value
             && !element.is_int(32)
@@ -75,7 +81,7 @@ pub fn assign_slots(op: &mut Op<'_>, def: &OpDef, needs: fn(&[Value]) -> bool) -
         let sizes = group_sizes(defs, values.len(), segments, is_ambiguous, noun);
         let sizes = sizes.map_err(|demand| Finding::new(codes::COUNT, op.span, format!("{} {demand}", op.name)))?;
         let slots = sizes.iter().zip(0..).flat_map(|(&size, slot)| std::iter::repeat_n(slot, size));
-        let values = if noun == "operand" { &mut op.operands } else { &mut op.results };
+        let values = if is_operand { &mut op.operands } else { &mut op.results };
         values.iter_mut().zip(slots).for_each(|(value, slot)| value.slot = slot);
     }
     Ok(())
@@ -250,9 +256,8 @@ fn attribute(attr: &NamedAttr, declared: &AttrDef) -> Checked {
         let meant = spelling::closest(written, cases()).filter(|_| is_bare);
         return Err(spelling::suggest(Finding::new(codes::ATTRIBUTE, attr.span, message), attr.span, meant).into());
     }
-    let subject = Subject::Attr(&attr.value);
-    if declared.predicate.holds(subject) == Some(false) {
-        let message = format!("`{}` must be {}", attr.name, declared.predicate.unmet(subject));
+    if declared.predicate.holds(Subject::Attr(&attr.value)) == Some(false) {
+        let message = format!("`{}` must be {}", attr.name, declared.predicate.unmet(Subject::Attr(&attr.value)));
         return Err(Finding::new(codes::ATTRIBUTE, attr.span, message).into());
     }
     Ok(())
@@ -260,18 +265,15 @@ fn attribute(attr: &NamedAttr, declared: &AttrDef) -> Checked {
 
 /// The first of these values whose type its definition does not admit.
 pub(super) fn inadmissible(values: &[Value], defs: &[ValueDef], noun: &str) -> Option<Finding> {
-    values.iter().find_map(|value| {
-        let (def, subject) = (defs.get(usize::from(value.slot))?, Subject::Type(&value.ty));
-        is_rejected(&def.predicate, &value.ty).then(|| {
-            let role = if def.name.is_empty() || def.name == noun {
-                format!("the {noun}")
-            } else {
-                format!("the {noun} `{}`", def.name)
-            };
-            let message = format!("{role} must be {}, but is {}", def.predicate.unmet(subject), value.ty);
-            Finding::new(codes::TYPE_CONSTRAINT, value.at(), message)
-        })
-    })
+    let mut defined = values.iter().filter_map(|value| Some((value, defs.get(usize::from(value.slot))?)));
+    let (value, def) = defined.find(|(value, def)| is_rejected(&def.predicate, &value.ty))?;
+    let role = if def.name.is_empty() || def.name == noun {
+        format!("the {noun}")
+    } else {
+        format!("the {noun} `{}`", def.name)
+    };
+    let message = format!("{role} must be {}, but is {}", def.predicate.unmet(Subject::Type(&value.ty)), value.ty);
+    Some(Finding::new(codes::TYPE_CONSTRAINT, value.at(), message))
 }
 
 /// `advice` takes the warnings that leave the op fit for its rule.

@@ -88,7 +88,7 @@ pub fn workspace_edit(
     Snapshot { uri, version, buffer, .. }: &Snapshot,
     abilities: Abilities,
 ) -> lsp::WorkspaceEdit {
-    let edits = edits.into_iter().map(|edit| lsp::TextEdit::new(buffer.range(&edit.range), edit.text));
+    let edits = text_edits(edits, buffer).into_iter();
     if !abilities.versions_edits {
         return lsp::WorkspaceEdit::new([(uri.clone(), edits.collect())].into());
     }
@@ -115,6 +115,20 @@ pub fn unlinked(text: &str) -> String {
     text.replace("](", "] (")
 }
 
-pub fn text_edits(edits: Vec<ide::TextEdit>, buffer: &Buffer) -> Vec<lsp::TextEdit> {
+/// Of a great many edits, those that lie close together become one: each costs both sides far more than the text between.
+pub fn text_edits(mut edits: Vec<ide::TextEdit>, buffer: &Buffer) -> Vec<lsp::TextEdit> {
+    const MOST_APART: usize = 10_000;
+    const LONGEST_GAP: usize = 512;
+    if edits.len() > MOST_APART {
+        let is_near =
+            |a: &ide::TextEdit, b: &ide::TextEdit| (a.range.end..a.range.end + LONGEST_GAP).contains(&b.range.start);
+        edits = edits.chunk_by_mut(is_near).map(|near| joined(near, buffer)).collect();
+    }
     edits.into_iter().map(|edit| lsp::TextEdit { range: buffer.range(&edit.range), new_text: edit.text }).collect()
+}
+
+fn joined(edits: &mut [ide::TextEdit], buffer: &Buffer) -> ide::TextEdit {
+    let range = edits[0].range.start..edits[edits.len() - 1].range.end;
+    edits.iter_mut().for_each(|edit| edit.range = edit.range.start - range.start..edit.range.end - range.start);
+    ide::TextEdit { text: ide::apply_edits(&ide::Text::slice(buffer, range.clone()), edits), range }
 }
