@@ -127,7 +127,8 @@ fn main() {
     let Options { only, peer, compiler, rounds, .. } = Options::parse();
     let (peer, compiler) = (peer.as_deref(), compiler.as_deref());
     let common: &[(Scenario, Option<&str>)] = &[(typing, peer), (batch, compiler), (formatting, None)];
-    let thorough = [common, &[(unclosed_brace, peer), (carry, None), (requests::each, None), (endurance, None)]].concat();
+    let thorough =
+        [common, &[(unclosed_brace, peer), (carry, None), (requests::each, None), (endurance, None)]].concat();
     let workloads: [(_, fn() -> String, _); 10] = [
         ("small", || models::flat(10), &[(batch, compiler)]),
         ("flat-10k", || models::flat(10_000), common),

@@ -226,3 +226,26 @@ fn a_broadcast_with_more_axes_than_its_operands_is_only_a_warning() {
         folder.run("check case.mlir").gives(code, &[]);
     }
 }
+
+#[test]
+fn regions_keep_the_bounds_on_their_blocks() {
+    let reference = |name: &str| json!({"kind": "def", "def": name});
+    let mut records = dump();
+    for (region, test) in [("Long", "hasNItemsOrMore($_self, 2)"), ("Short", "hasNItemsOrLess($_self, 1)")] {
+        let condition = format!("Is{region}");
+        records[region] = json!({"predicate": reference(&condition)});
+        records[condition] = json!({"!superclasses": ["CPred"], "predExpr": format!("::llvm::{test}")});
+    }
+    records["Sleep"]["regions"] = json!({"args": [[reference("Long"), "night"], [reference("Short"), "nap"]]});
+    let folder = Folder::with(&[("dump.json", &records.to_string()), ("mlir-analyzer.toml", "dialects = ['c.json']")]);
+    folder.run("dialect import dump.json --name clock -o c.json").gives(0, &[]);
+    let faults = |night: usize, nap: usize| {
+        let blocks = |count| (0..count).map(|at| format!("^b{at}: \"x.end\"() : () -> () ")).collect::<String>();
+        let (night, nap) = (blocks(night), blocks(nap));
+        folder.faults(&format!(
+            "%0 = arith.constant 1 : index\n\"clock.sleep\"(%0) ({{{night}}}, {{{nap}}}) : (index) -> ()"
+        ))
+    };
+    assert_eq!([faults(2, 0), faults(3, 1)].concat(), [""; 0]);
+    assert_eq!([faults(1, 1), faults(2, 2)].concat(), ["2:count"; 2]);
+}

@@ -70,6 +70,18 @@ fn a_rename_carries_the_version_or_the_reason_against_it() {
 }
 
 #[test]
+fn a_great_many_edits_that_lie_close_together_are_joined() {
+    let uses = |name: &str| format!("{name}) : (i1) -> () // é\r\n\"acme.use\"(").repeat(10_001);
+    let text = |name: &str| format!("%0 = \"acme.make\"() : () -> i1\r\n\"acme.use\"({})", uses(name));
+    let mut client = showing(&text("%0"), json!({}));
+    let rename = in_document(json!({"position": position(0, 1), "newName": "a"}));
+    let edits = client.ask("textDocument/rename", rename)["changes"][URI].take();
+    let renamed = text("%a").replacen("%0", "%a", 1);
+    let joined = &renamed[..renamed.rfind("%a").unwrap() + 2];
+    assert_eq!(edits, json!([{"range": {"start": position(0, 0), "end": position(10_001, 13)}, "newText": joined}]));
+}
+
+#[test]
 fn snippets_go_only_to_clients_that_expand_them() {
     for (expands, start) in [(false, "tosa.add"), (true, "tosa.add ${1:%input1}")] {
         let mut client =

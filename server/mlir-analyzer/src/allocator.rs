@@ -11,6 +11,15 @@ struct BySize;
 #[global_allocator]
 static ALLOCATOR: BySize = BySize;
 
+/// glibc would otherwise raise its threshold once a big block is freed, and keep the later ones.
+pub fn return_big_blocks_at_once() {
+    // SAFETY: this sets a number, under the allocator's own lock.
+    #[cfg(all(unix, target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, BIG as libc::c_int);
+    }
+}
+
 // SAFETY: the size in a block's layout decides both which allocator gives it and which takes it back.
 unsafe impl GlobalAlloc for BySize {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {

@@ -61,6 +61,7 @@ enum DialectCommand {
 }
 
 fn main() -> ExitCode {
+    allocator::return_big_blocks_at_once();
     let outcome = match Arguments::try_parse_from(std::env::args_os().map(lsp::with_two_dashes)) {
         Ok(arguments) => run(arguments),
         Err(fault) if fault.use_stderr() => fault.exit(),

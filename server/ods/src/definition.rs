@@ -147,6 +147,10 @@ pub struct PartDef {
     /// How many blocks a region must have.
     #[serde(skip_serializing_if = "is_default")]
     pub blocks: Option<usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub least_blocks: Option<usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub most_blocks: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

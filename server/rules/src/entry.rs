@@ -17,6 +17,7 @@ pub type Stretch = fn(&Op<'_>, &[ir::Size]) -> Option<ir::Sizes>;
 pub type Cast = fn(&Value, &Type) -> Option<String>;
 pub type GuestArguments = fn(&Op<'_>, &mut [Value], &mut dyn crate::Surroundings) -> Option<()>;
 pub type Explain = fn(&Attr, &Type) -> Vec<String>;
+pub type OperandName = fn(&Op<'_>, usize) -> Option<&'static str>;
 pub type ReleaseOf = fn(&Op<'_>) -> Option<u32>;
 
 #[derive(Clone, Debug)]
@@ -40,6 +41,7 @@ pub struct OpEntry {
     /// What completion writes behind the name, where the op's format cannot tell.
     pub snippet: Option<&'static str>,
     pub cost: Option<crate::CostHook>,
+    pub operand_names: Option<OperandName>,
 }
 
 /// The op as which another is checked.

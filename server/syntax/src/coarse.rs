@@ -5,11 +5,8 @@
 use std::cell::Cell;
 
 use crate::is_word_byte;
-use crate::plain_line::{group, plain_line};
+use crate::plain_line::{SPELT_OUT, group, plain_line};
 
-/// The words that the scanner compares by their letters.
-pub(crate) const SPELT_OUT: [&[u8]; 6] =
-    [b"return", b"call", b"module", b"func.func", b"call_indirect", b"unrealized_conversion_cast"];
 /// Looking ahead no further keeps unclosed brackets linear.
 const LONGEST_GROUP: usize = 512;
 

@@ -22,6 +22,8 @@ impl Default for WindowSize {
 /// A line is cut only once it is longer than this, or than four windows.
 const LONGEST_LINE: usize = 32 * 1024;
 
+const MODULE_HEADS: [&str; 3] = ["module @", "module {", "module attributes"];
+
 /// If `text` looks like the start of a statement: as much of it as shows that to the scanner.
 pub(crate) fn lead(text: &str) -> Option<&str> {
     let line = skip(text.as_bytes(), |byte| byte == b' ' || byte == b'\t');
@@ -34,9 +36,7 @@ pub(crate) fn lead(text: &str) -> Option<&str> {
         b'#' | b'!' => skip(&line[1..], is_name_byte).strip_prefix(b" = ")?,
         b'"' => after_op_name(line)?,
         _ if line.starts_with(b"func.func ") => &line["func.func ".len()..],
-        _ if [&b"module @"[..], b"module {", b"module attributes"].iter().any(|head| line.starts_with(head)) => {
-            &line["module".len()..]
-        }
+        _ if line.starts_with(b"module ") => MODULE_HEADS.iter().find_map(|head| line.strip_prefix(head.as_bytes()))?,
         _ => {
             // Only what follows the name shows that it is no key.
             let rest = after_op_name(line)?.strip_prefix(b" ")?;
@@ -49,9 +49,15 @@ pub(crate) fn lead(text: &str) -> Option<&str> {
 /// Whether a window may end with the statement `before` if `text` follows. The reader may take an op without results for
 /// the rest of one that is not complete, and needs both in one window then.
 pub fn may_cut(before: &str, text: &str) -> bool {
-    let is_firm =
-        |lead: &str| lead.ends_with(['%', '@', ' ']) && !lead.trim_start().starts_with('"') || lead.contains(" = ");
+    let is_firm = |lead: &str| {
+        lead.ends_with(['%', '@', ' ']) && !lead.trim_start().starts_with('"') && !is_module(lead)
+            || lead.contains(" = ")
+    };
     lead(text).is_some_and(|lead| is_firm(lead) || has_types(before) || before.ends_with(['}', '>']))
+}
+
+fn is_module(lead: &str) -> bool {
+    MODULE_HEADS.contains(&lead.trim_start())
 }
 
 /// Whether it has a `:` outside brackets.
@@ -95,7 +101,7 @@ fn first_function(text: &str, range: Range<usize>) -> Option<usize> {
     let line = range.start + FUNCTION.find_iter(bytes).take(2).find_map(|at| memchr::memrchr(b'\n', &bytes[..at]))? + 1;
     lead(&text[line..]).filter(|lead| lead.contains(".func "))?;
     let before = memchr::memrchr(b'\n', &bytes[..line - range.start - 1]).map(|end| range.start + end + 1);
-    Some(before.filter(|before| lead(&text[*before..]).is_some_and(|lead| lead.ends_with("module"))).unwrap_or(line))
+    Some(before.filter(|before| lead(&text[*before..]).is_some_and(is_module)).unwrap_or(line))
 }
 
 fn next_cut(text: &str, mut from: usize, size: usize) -> Option<usize> {

@@ -5,6 +5,10 @@
 use crate::cursor::string_length;
 use crate::{StatementKind, is_name_byte, is_word_byte};
 
+/// The words that the scanner compares by their letters.
+pub(crate) const SPELT_OUT: [&[u8]; 6] =
+    [b"return", b"call", b"module", b"func.func", b"call_indirect", b"unrealized_conversion_cast"];
+
 /// Beyond Unicode. The bits below say what the scanner would have seen.
 const OP: i32 = 0x20_0000;
 const LABEL: i32 = OP + 16;
@@ -101,7 +105,7 @@ fn body(text: &[u8], mut at: usize) -> Option<(i32, usize)> {
             }
             first if first.is_ascii_alphabetic() => {
                 let end = skip(text, next, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
-                (!crate::coarse::SPELT_OUT.contains(&&text[next..end])).then_some((Some(ENDS_IN_KEYWORD), end))?
+                (!SPELT_OUT.contains(&&text[next..end])).then_some((Some(ENDS_IN_KEYWORD), end))?
             }
             _ => return None,
         };

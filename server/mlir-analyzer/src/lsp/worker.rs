@@ -1,6 +1,5 @@
 //! The thread that owns the open documents. It checks them between jobs, so no job waits for long work.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
@@ -10,7 +9,7 @@ use tower_lsp::lsp_types as lsp;
 
 use super::outbox::Outbox;
 use super::snapshot::{GoesOn, Snapshot};
-use super::workspace::{Document, Workspace};
+use super::workspace::{Document, Workspace, survive};
 
 /// How long checking runs, unless a job comes, before it reports progress. Each pause drops what was read ahead.
 const SLICE: Duration = Duration::from_millis(250);
@@ -126,9 +125,4 @@ fn answer_unless_cancelled<T>(reply: oneshot::Sender<Result<T>>, question: impl 
     if !reply.is_closed() {
         reply.send(survive(question).ok_or_else(Error::internal_error)).ok();
     }
-}
-
-/// A panic has logged its cause to standard error by the time that it gives `None` here.
-pub fn survive<T>(work: impl FnOnce() -> T) -> Option<T> {
-    catch_unwind(AssertUnwindSafe(work)).ok()
 }

@@ -11,7 +11,6 @@ use super::links::Linker;
 use super::outbox::{Outbox, Progress};
 use super::settings_faults::ShownFaults;
 use super::snapshot::{Lease, Snapshot};
-use super::worker::survive;
 use crate::config::{Config, Configs};
 use crate::text::{Buffer, Encoding};
 
@@ -213,4 +212,9 @@ fn config_of(uri: &lsp::Url, configs: &mut Configs) -> Arc<Config> {
         Some(path) => configs.of(&path),
         None => configs.defaults(),
     }
+}
+
+/// A panic has logged its cause to standard error by the time that it gives `None` here.
+pub fn survive<T>(work: impl FnOnce() -> T) -> Option<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).ok()
 }

@@ -169,7 +169,12 @@ fn docs(op: Record<'_>) -> Docs {
 
 fn part(record: Record<'_>, name: &str) -> PartDef {
     let region = record.record("region").unwrap_or(record);
+    let condition = region.record("predicate").map(|predicate| normalise(predicate.text("predExpr")));
+    let bound =
+        |test: &str| condition.as_ref()?.strip_prefix(test)?.strip_prefix("($_self,")?.strip_suffix(')')?.parse().ok();
     PartDef {
+        least_blocks: bound("hasNItemsOrMore"),
+        most_blocks: bound("hasNItemsOrLess"),
         name: name.into(),
         variadic: record.is_a("VariadicRegion") || record.is_a("VariadicSuccessor"),
         blocks: region.int("blocks").filter(|_| region.is_a("SizedRegion")).and_then(|blocks| blocks.try_into().ok()),

@@ -47,6 +47,11 @@ impl Behaviour {
         self.each(names, |entry| entry.cost = Some(rules::CostHook::General(find)));
     }
 
+    /// For ops that stand for others: the name of the operand at a position.
+    pub fn operand_names(&mut self, names: &[&str], find: rules::OperandName) {
+        self.each(names, |entry| entry.operand_names = Some(find));
+    }
+
     /// Runs for every op of the dialect, after its own rule.
     pub fn common_rule(&mut self, rule: Rule) {
         self.0.common_rule = Some(rule);

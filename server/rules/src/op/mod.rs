@@ -198,6 +198,9 @@ impl<'a> Op<'a> {
 
     /// The name that the op's definition gives to one of its operands.
     pub fn operand_name(&self, operand: &Value) -> Option<&'a str> {
+        if let Some(name_at) = self.entry?.operand_names {
+            return name_at(self, self.operands.iter().position(|own| own.span == operand.span)?);
+        }
         let def = self.def().filter(|_| self.has_slots)?;
         Some(def.operands.get(usize::from(operand.slot))?.name.as_str()).filter(|name| !name.is_empty())
     }

@@ -164,12 +164,15 @@ fn regions(op: &Op<'_>, def: &OpDef) -> Checked {
         };
         // Custom syntax supplies a block that is not written.
         let is_supplied = blocks == 0 && !op.is_generic;
-        let demanded = part.blocks.or((def.has(Trait::SingleBlock) && blocks > 1).then_some(1));
-        if let Some(demanded) = demanded.filter(|demanded| *demanded != blocks && !is_supplied) {
-            return fault(
-                region.span,
-                format!("this region of {} has {}, not {blocks}", op.name, counted(demanded, "block")),
-            );
+        let exactly = part.blocks.or((def.has(Trait::SingleBlock) && blocks > 1).then_some(1));
+        let unmet = [
+            ("", exactly.filter(|exactly| blocks != *exactly)),
+            ("at least ", part.least_blocks.filter(|least| blocks < *least)),
+            ("at most ", part.most_blocks.filter(|most| blocks > *most)),
+        ];
+        if let Some((bound, Some(count))) = unmet.into_iter().find(|(_, count)| count.is_some() && !is_supplied) {
+            let message = format!("this region of {} has {bound}{}, not {blocks}", op.name, counted(count, "block"));
+            return fault(region.span, message);
         }
         if blocks == 1 && region.exits.is_empty() && op.needs_terminators() {
             let message = format!("a block of {} ends with a terminator, but one here is empty", op.name);

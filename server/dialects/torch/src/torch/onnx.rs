@@ -65,6 +65,12 @@ pub(super) fn cost(name: &str, op: &Op<'_>, producers: &dyn Producers) -> Option
     }
 }
 
+pub(super) fn operand_name(name: &str, op: &Op<'_>, index: usize) -> Option<&'static str> {
+    let version = in_version(name, op, None)?;
+    let slot = usize::from(version.operands.get(index)?.slot);
+    Some(&ONNX.op(version.name)?.forms.first()?.def.operands.get(slot)?.name)
+}
+
 pub(super) fn refit(name: &str, op: &Op<'_>, refit: &mut Refit<'_>) -> Option<()> {
     ONNX.refit_of(name)?(&in_version(name, op, None)?, refit)
 }

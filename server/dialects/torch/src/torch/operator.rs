@@ -10,6 +10,10 @@ pub fn install(dialect: &mut Behaviour) {
     dialect.syntax(&["operator"], syntax);
     dialect.rule(&["operator"], check);
     dialect.refit(&["operator"], |op, refit| onnx::refit(op.attr("name")?.as_str()?, op, refit));
+    dialect.operand_names(&["operator"], |op, index| match op.attr("name")?.as_str()? {
+        name if name.starts_with("onnx.") => onnx::operand_name(name, op, index),
+        name => aten::operator_parameters(name)?.split(' ').nth(index),
+    });
     dialect.cost(&["operator"], |op, producers| match op.attr("name")?.as_str()? {
         name if name.starts_with("onnx.") => onnx::cost(name, op, producers),
         name => aten::operator_macs(name, op).map(Cost::Macs),

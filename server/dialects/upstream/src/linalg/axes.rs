@@ -4,7 +4,7 @@ use ir::{Dim, Shape};
 use itertools::Itertools;
 use rules::{Cx, Fix, Op, Safety, Severity, Value, counted};
 
-use super::structured::{groups, require_one_container};
+use super::operands::{groups, require_one_container};
 use super::{AXES, ELEMENT, OPERANDS, RESULT, SHAPE, body, short_body};
 use crate::shared::axes;
 use crate::shared::destination::{fail_with_type, require_shape, tie_results};

@@ -3,7 +3,7 @@
 use ir::{Attr, Container, Type};
 use rules::{Cx, Fix, Op, Safety, Value, counted};
 
-use super::structured::groups;
+use super::operands::groups;
 use super::{ARGUMENTS, INDEX, YIELD};
 use crate::arith::write_cast;
 

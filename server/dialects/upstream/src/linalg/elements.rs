@@ -4,7 +4,7 @@ use ir::{Signedness, Type, TypeKind};
 use rules::{Cx, Op, Value};
 
 use super::named::Layout;
-use super::structured::groups;
+use super::operands::groups;
 use super::{ELEMENT, OPERANDS};
 
 /// What the op computes, as `linalg.elementwise` names it; for others, the op's name.
@@ -13,15 +13,6 @@ pub(super) fn function<'o>(op: &'o Op<'_>) -> Option<&'o str> {
         "elementwise" => op.case("kind"),
         "elemwise_unary" | "elemwise_binary" => op.case("fun"),
         name => Some(name),
-    }
-}
-
-pub(super) fn arity(function: &str) -> usize {
-    match function {
-        "select" => 3,
-        "add" | "sub" | "mul" | "div" | "div_unsigned" | "powf" | "max" | "min" => 2,
-        "max_signed" | "min_signed" | "max_unsigned" | "min_unsigned" => 2,
-        _ => 1,
     }
 }
 

@@ -5,7 +5,7 @@ use rules::{Cx, Fix, Op, Value, counted};
 use smallvec::{SmallVec, smallvec};
 
 use super::named::Layout;
-use super::structured::groups;
+use super::operands::groups;
 use super::{BOUNDS, LOOP_SIZE, MAPS};
 use crate::shared::destination::redefinition;
 

@@ -7,6 +7,7 @@ mod costs;
 mod elements;
 mod loops;
 mod named;
+mod operands;
 mod short_body;
 mod snippets;
 mod structured;

@@ -41,7 +41,7 @@ impl Layout {
             "contract" => return Some(Layout::Given { inputs: 2 }),
             "scaled_contract" => return Some(Layout::Given { inputs: 4 }),
             _ if name.contains("conv_") || name.starts_with("pooling_") => return windows(name),
-            _ => return Some(Layout::Pointwise { inputs: super::elements::arity(function) }),
+            _ => return Some(Layout::Pointwise { inputs: arity(function) }),
         };
         Some(Layout::Letters(letters.split(',').map(str::to_owned).collect()))
     }
@@ -129,4 +129,13 @@ fn windows(name: &str) -> Option<Layout> {
         filter.chars().map(|letter| if SPATIAL.contains(letter) { letter.to_ascii_uppercase() } else { letter });
     let zero_points = std::iter::repeat_n(String::new(), if name.ends_with("_q") { 2 } else { 0 });
     Some(Layout::Windows([input.to_owned(), kernel.collect()].into_iter().chain(zero_points).chain([output]).collect()))
+}
+
+fn arity(function: &str) -> usize {
+    match function {
+        "select" => 3,
+        "add" | "sub" | "mul" | "div" | "div_unsigned" | "powf" | "max" | "min" => 2,
+        "max_signed" | "min_signed" | "max_unsigned" | "min_unsigned" => 2,
+        _ => 1,
+    }
 }

@@ -1,27 +1,16 @@
 //! `linalg.generic`, and the named ops that stand for one.
 
-use ir::{AffineMap, Attr, Container};
-use rules::{Cx, Op, Severity, Value, counted};
+use ir::{AffineMap, Attr};
+use rules::{Cx, Op, Severity, counted};
 use smallvec::SmallVec;
 
 use super::loops::{Nest, rank_of};
 use super::named::Layout;
+use super::operands::{groups, require_one_container};
 use super::{MAPS, OPERANDS, RESULT, WINDOW, body, contractions, elements};
 use crate::shared::destination::tie_results;
 
 const MEMOIZED: &str = "linalg.memoized_indexing_maps";
-
-/// The inputs and the outputs.
-pub(super) fn groups<'o>(op: &'o Op<'_>) -> (&'o [Value], &'o [Value]) {
-    op.operands.split_at(op.operands.partition_point(|operand| operand.slot == 0))
-}
-
-pub(super) fn require_one_container(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
-    let find = |container| op.operands.iter().find(|operand| operand.ty.container() == Some(container));
-    let Some((memref, tensor)) = find(Container::MemRef).zip(find(Container::Tensor)) else { return Some(()) };
-    let message = format!("{} works on tensors or on memrefs, but {tensor} is a tensor and {memref} a memref", op.name);
-    cx.fail(OPERANDS, memref.at(), message)
-}
 
 fn given_maps<'o>(op: &'o Op<'_>, cx: &mut Cx<'_>, name: &str) -> Option<SmallVec<[&'o AffineMap; 4]>> {
     let Some(maps) = op.written(name) else {

@@ -15,6 +15,7 @@ rules::constraints! {
 fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     types::install(dialect);
+    dialect.type_syntax(&["uniform"], syntax::uniform);
     dialect.rule(&["qcast", "dcast", "scast"], cast);
 }
 

@@ -11,7 +11,6 @@ rules::constraints! {
 
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
-    dialect.type_syntax(&["uniform"], super::syntax::uniform);
     dialect.type_fault(fault);
 }
 

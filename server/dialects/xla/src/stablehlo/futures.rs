@@ -22,8 +22,6 @@ numbered! {
     AWAITED = "async_done/c1", Error;
 }
 
-const FUTURE: &str = "stablehlo.future";
-
 pub(super) fn install(dialect: &mut Behaviour) {
     declare(dialect);
     dialect.type_syntax(&["future"], members);
@@ -35,17 +33,6 @@ pub(super) fn install(dialect: &mut Behaviour) {
 fn members(r: &mut Reader<'_>) -> Read<Structure> {
     let types = r.delimited("<", ">", |r| r.plain_type().map(Attr::Type)).map_err(|_| Stop::Unknown)?;
     Ok([("types", Attr::Array(types.into()))].into())
-}
-
-fn held(future: &Type) -> impl Iterator<Item = &Type> {
-    let members = future.parameter("types").filter(|_| future.is_named(FUTURE)).and_then(Attr::as_array);
-    members.into_iter().flatten().filter_map(Attr::as_type)
-}
-
-/// A member of a future that is no ranked tensor.
-pub fn stray_member(future: &Type) -> Option<&Type> {
-    held(future)
-        .find(|member| !(member.is_tensor() && member.rank().is_some() || member.is_foreign() || member.is_unknown()))
 }
 
 fn start(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
@@ -75,7 +62,7 @@ fn start(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     })?;
     let member = Some(Attr::Type(returned.ty.clone())).filter(|_| !returned.ty.is_unknown())?;
     let future = Structure::from([("types", Attr::Array([member].into()))]);
-    cx.result_type(STARTED, 0, &future.spelt(FUTURE, Some(&returned.ty.to_string())));
+    cx.result_type(STARTED, 0, &future.spelt(types::FUTURE_TYPE, Some(&returned.ty.to_string())));
     Some(())
 }
 
@@ -87,7 +74,7 @@ fn done(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
         0,
         &Value {
             name: "future".into(),
-            ty: held(&op.operands.first()?.ty).exactly_one().ok()?.clone(),
+            ty: types::held(&op.operands.first()?.ty).exactly_one().ok()?.clone(),
             ..Value::default()
         },
     )

@@ -26,6 +26,7 @@ mod matrices;
 mod pad;
 mod quantized;
 mod rearrange;
+mod record_faults;
 pub mod records;
 mod reduce;
 mod reducer;
@@ -71,7 +72,7 @@ fn install(dialect: &mut Behaviour) {
         quantized::install,
         rearrange::install,
         bounds::install,
-        records::install,
+        record_faults::install,
         reduce::install,
         refit::install,
         reshape::install,

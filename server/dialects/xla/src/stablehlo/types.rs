@@ -1,10 +1,10 @@
 //! What StableHLO demands of every type, and how it compares them.
 
-use ir::{Quantized, Type};
+use ir::{Attr, Quantized, Type};
 use reader::Behaviour;
 use rules::{Constraint, Cx, Fix, Op, Safety, Span, Value, counted};
 
-use super::{bounds, elements, futures};
+use super::{bounds, elements};
 
 rules::constraints! {
     /// Bounds have an entry for each axis, which is `?` where the size is static.
@@ -23,8 +23,22 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.cast(elements::cast);
 }
 
+pub const FUTURE_TYPE: &str = "stablehlo.future";
+
+/// The types that a future holds.
+pub fn held(future: &Type) -> impl Iterator<Item = &Type> {
+    let members = future.parameter("types").filter(|_| future.is_named(FUTURE_TYPE)).and_then(Attr::as_array);
+    members.into_iter().flatten().filter_map(Attr::as_type)
+}
+
+/// A member of a future that is no ranked tensor.
+fn stray_member(future: &Type) -> Option<&Type> {
+    held(future)
+        .find(|member| !(member.is_tensor() && member.rank().is_some() || member.is_foreign() || member.is_unknown()))
+}
+
 fn fault(ty: &Type) -> Option<(Constraint, String)> {
-    if let Some(member) = futures::stray_member(ty) {
+    if let Some(member) = stray_member(ty) {
         return Some((FUTURE, format!("a future holds ranked tensors, not {member}")));
     }
     let (sizes, bounds) = ty.sizes().zip(bounds::of(ty))?;

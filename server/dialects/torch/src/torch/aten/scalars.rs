@@ -14,6 +14,12 @@ pub const FAMILIES: &[Family] = &[
         let axis = c.strict_dim("dim", input.rank()?)?;
         gives(c, input.dim(axis))
     }),
+    // The types say nothing of how a tensor lies in memory.
+    ("sym_stride.int", |c| {
+        c.strict_dim("dim", c.input()?.rank()?)?;
+        gives(c, Dim::UNKNOWN)
+    }),
+    ("sym_storage_offset", |c| gives(c, Dim::UNKNOWN)),
     ("size", |c| {
         c.cx.result_ints(0, c.input()?.shape()?);
         Some(())
