@@ -214,8 +214,12 @@ static bool label_starts(TSLexer *lexer, Text *text) {
   for (bool is_first = true; is_first ? c == '(' : text->depth; is_first = false) {
     if (at_end(lexer) || is_plain_line(c) || (!text->angles && (c == '=' || c == '{' || c == '}'))) return at_line;
     c = lexer->lookahead;
-    if (c == '"') eat_string(lexer);
+    // An op within a type shows that the type is not closed. A window may end there.
+    bool may_be_op = text->angles && text->new_line;
+    if (may_be_op && c == '%') return at_line;
+    if (c == '"') may_be_op &= eat_string(lexer);
     else advance(lexer);
+    if (may_be_op && c == '"' && lexer->lookahead == '(') return at_line;
     if (c == '(' || c == '<') open_bracket(text, c == '(' ? ROUND : ANGLE);
     else if (c == ')' || c == '>') close_bracket(text, c == ')' ? ROUND : ANGLE);
     else if (c == '-') eat(lexer, '>');

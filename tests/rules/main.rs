@@ -1,5 +1,7 @@
 //! Runs each page of examples as one test, and demands a failing example for each constraint.
 
+use std::collections::HashSet;
+
 use libtest_mimic::{Arguments, Trial};
 use tests::examples::{SAMPLES, all_examples, examples, pages, rules_folder};
 
@@ -9,19 +11,21 @@ fn require_none(faults: Vec<String>) -> Result<(), libtest_mimic::Failed> {
 
 fn has_examples(constraints: &[rules::Constraint]) -> Result<(), libtest_mimic::Failed> {
     let examples = all_examples();
-    let shown: std::collections::HashSet<_> = examples.iter().flat_map(|example| example.codes()).collect();
+    let shown: HashSet<_> = examples.iter().flat_map(|example| example.codes()).collect();
     let missing = constraints.iter().filter(|constraint| !shown.contains(constraint.code));
     require_none(missing.map(|constraint| format!("{} has no failing example", constraint.code)).collect())
 }
 
-/// Members of a family share one rule, and one example will do for those in `torch`, whose families are data.
 fn rules_have_examples(dialect: &str) -> Result<(), libtest_mimic::Failed> {
-    let is_name_part = |c: char| c.is_alphanumeric() || "._".contains(c);
-    let words: std::collections::HashSet<_> =
-        SAMPLES.iter().flat_map(|text| text.split(|c| !is_name_part(c))).collect();
+    let is_name_part = |c: char| c.is_alphanumeric() || "._-".contains(c);
+    let words: HashSet<_> = SAMPLES.iter().flat_map(|text| text.split(|c| !is_name_part(c))).collect();
     let registry = ide::bundled_registry();
     let ruled = registry.dialect(dialect).unwrap().ops.values().filter(|op| op.rule.is_some());
-    let missing = ruled.filter(|op| !words.contains(op.name.as_str()));
+    let is_shown = |name: &str| {
+        let bare = name.strip_prefix("func.").or(name.strip_prefix("builtin."));
+        words.contains(name) || bare.is_some_and(|bare| words.contains(bare))
+    };
+    let missing = ruled.filter(|op| !is_shown(&op.name));
     require_none(missing.map(|op| format!("{} has a rule and no example", op.name)).collect())
 }
 

@@ -51,6 +51,7 @@ fn past_finds_are_survived() {
     let finds = [
         "func.func @f() {\n  return\n!t = i1\n}\n",
         "func.func @f() {\n  scf.execute_region {\n    scf.yield\n  %0 = acme.op\n  return\n}\n",
+        "func.func @f() {\n  return\n  ^a(%a: tensor<2xb0(\n  \"t.end\"(%a) : (i1) -> ()\n  }))\n",
         "acme.outer {\nmodule {\nbroken(%x: i1) {\n  %0 = acme.op\n",
         "func.func @f() -> i32 {\n  %0 = acme.op -> i32\n  return %0 : i8\n}\n",
         "func.func @f(%x: tensor<4xf32>, %y: tensor<2xf32>) {

@@ -10,7 +10,8 @@ use crate::store::{Item, Key};
 
 impl Checker<'_, '_> {
     pub(super) fn likelihood(&self, op: &Op<'_>) -> Likelihood {
-        if op.is_generic || op.def().is_some_and(|def| def.attribute("sym_name").is_some()) {
+        let is_declared = op.def().is_some_and(|def| def.attribute("sym_name").is_some());
+        if op.is_generic || is_declared || op.has_trait(Trait::SymbolOpInterface) {
             return Likelihood::Certain;
         }
         let name = op.attr_span("sym_name");

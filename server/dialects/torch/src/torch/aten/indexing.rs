@@ -89,6 +89,9 @@ pub const FAMILIES: &[Family] = &[
     ("bincount", |c| {
         c.require_dtype(c.input()?, dtype::INTEGRAL)?;
         c.rank_within(c.input()?, 1..=1)?;
+        if c.is_given("weights") == Some(false) {
+            c.dtype(&dtype::long());
+        }
         c.shape(&[Dim::UNKNOWN])
     }),
     ("unique_consecutive unique_dim", |c| {

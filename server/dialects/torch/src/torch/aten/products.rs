@@ -149,6 +149,8 @@ fn by_equation(c: &mut Call<'_, '_>) -> Option<()> {
             let own = c.same_dtype(&factors)?;
             c.dtype(&own);
         }
+        // Whether a sum widens them depends on the path that PyTorch takes.
+        _ if !summed.is_empty() && dtype::kind(&own) < Some(Kind::Float) => {}
         _ => c.dtype(&own),
     }
     c.shape(&shape)

@@ -52,7 +52,7 @@ fn short_time(c: &mut Call<'_, '_>) -> Option<()> {
     c.require(WINDOW, !covered.is_below(1) && !covered.exceeds(&points), "win_length", || {
         format!("`win_length` must be 1 to {points}, not {covered}")
     })?;
-    c.require_shape("window", &[covered])?;
+    c.require_shape("window", std::slice::from_ref(&covered))?;
     let own = c.promoted(&c.all_tensors());
     let is_complex = dtype::kind(&own)? == dtype::Kind::Complex;
     let is_one_sided = if c.has("onesided") { c.flag("onesided")? } else { !is_complex };
@@ -60,7 +60,12 @@ fn short_time(c: &mut Call<'_, '_>) -> Option<()> {
     let outcome: fn(&Type) -> Type = if gives_complex { dtype::complex } else { dtype::real };
     c.dtype(&outcome(&own));
     let mut shape = named_shape(input)?;
-    let length = if c.flag("center")? { shape.pop()? + points.floor_div(2) * 2 } else { shape.pop()? };
+    let padding = match (c.flag("center")?, c.flag("align_to_window")?) {
+        (true, _) => points.floor_div(2) * 2,
+        (false, true) => &points - &covered,
+        (false, false) => Dim::from(0),
+    };
+    let length = shape.pop()? + padding;
     c.require(WINDOW, !points.exceeds(&length), "n_fft", || {
         format!("`n_fft` is {points}, but the signal has {length} samples")
     })?;
