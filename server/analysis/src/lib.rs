@@ -8,6 +8,7 @@ mod coverage;
 mod file;
 mod names;
 mod progress;
+mod relay;
 mod releases;
 mod settle;
 mod source;

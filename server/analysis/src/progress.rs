@@ -8,11 +8,12 @@ use reader::ReadWindow;
 use syntax::{RegionId, WindowId};
 
 use crate::check::{Checker, Retyping};
+use crate::relay;
 use crate::releases::Releases;
 use crate::source::{Source, section_id};
 use crate::store::{Key, Store};
 
-/// Windows that are read at once while those before them are checked, or that are checked at once.
+/// Windows that are checked side by side, or that a carry reads ahead.
 pub(crate) const BATCH: usize = 16;
 /// With fewer functions to check side by side, waiting for the slowest costs more than reading ahead gains.
 const FEWEST_LANES: usize = 4;
@@ -135,29 +136,18 @@ impl Progress {
     }
 
     fn check_in_order(&mut self, source: &Source, goes_on: &mut (dyn FnMut() -> bool + Send)) -> bool {
-        let mut batch = Vec::new();
-        loop {
-            if batch.is_empty() {
-                let positions = self.next(source, BATCH);
-                match positions.as_slice() {
-                    [] => return true,
-                    // Waking other threads costs more than a few windows do.
-                    [position, ..] if positions.len() < 4 => batch.push((*position, source.read(*position, None))),
-                    _ => batch = source.read_all(&positions),
-                }
-            }
-            let after = batch.last().filter(|_| batch.len() == BATCH).map_or(usize::MAX, |(position, _)| position + 1);
-            let upcoming = self.stale.range(after..).copied().take(BATCH).collect_vec();
-            let check = || batch.into_iter().for_each(|(position, read)| self.check(source, position, read, None));
-            batch = if upcoming.is_empty() {
-                check();
-                Vec::new()
+        while let Some(&first) = self.next(source, 1).first() {
+            // Waking other threads costs more than a few windows do.
+            let may_go_on = if self.stale.range(first..).nth(relay::LEG).is_some() {
+                relay::check_from(first, self, source, goes_on)
             } else {
-                rayon::join(check, || source.read_all(&upcoming)).1
+                self.check(source, first, source.read(first, None), None);
+                goes_on()
             };
-            if !goes_on() {
+            if !may_go_on {
                 return self.next(source, 1).is_empty();
             }
         }
+        true
     }
 }

@@ -225,7 +225,13 @@ impl Type {
 
     /// The declared sizes as a shape, in which each `?` is unknown.
     pub fn shape(&self) -> Option<Shape> {
-        Some(self.sizes()?.iter().map(|&size| Dim::from(size)).collect())
+        let sizes = self.sizes()?;
+        let size = |axis: usize| Dim::from(sizes.get(axis).copied().flatten());
+        // Every rule asks, and filling the shape in place is much faster than collecting it.
+        Some(match sizes.len() {
+            rank @ ..=4 => Shape::from_buf_and_len(std::array::from_fn(size), rank),
+            rank => (0..rank).map(size).collect(),
+        })
     }
 
     pub fn has_static_shape(&self) -> bool {

@@ -31,6 +31,21 @@ unsafe impl GlobalAlloc for BySize {
         }
     }
 
+    /// The system moves the pages of a big block, and does not copy them.
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        unsafe {
+            if layout.size().min(size) >= BIG {
+                return System.realloc(block, layout, size);
+            }
+            let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+            if !moved.is_null() {
+                moved.copy_from_nonoverlapping(block, layout.size().min(size));
+                self.dealloc(block, layout);
+            }
+            moved
+        }
+    }
+
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         unsafe { if layout.size() < BIG { mi_free(block.cast()) } else { System.dealloc(block, layout) } }
     }
