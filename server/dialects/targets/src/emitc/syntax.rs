@@ -1,11 +1,11 @@
 //! The custom forms of EmitC.
 
-use ir::{Attr, Type};
+use ir::Type;
 use itertools::Itertools;
 use ods::Element;
 use reader::{Behaviour, Read, Reader};
 use rules::Written;
-use upstream_dialects::func;
+use upstream_dialects::{func, scf};
 
 use super::types::ARRAY;
 use crate::shared::syntax::{attribute, flag, one_of, symbol_definition, type_attribute};
@@ -13,7 +13,7 @@ use crate::shared::syntax::{attribute, flag, one_of, symbol_definition, type_att
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.directive("EmitCFieldOpTypeAndInitialValue", type_and_value);
     dialect.directive("EmitCGlobalOpTypeAndInitialValue", type_and_value);
-    dialect.directive("SwitchCases", switch_cases);
+    dialect.directive("SwitchCases", scf::syntax::switch_cases);
     dialect.syntax(&["class"], record);
     dialect.syntax(&["do"], do_while);
     dialect.syntax(&["expression"], expression);
@@ -31,16 +31,6 @@ fn type_and_value(r: &mut Reader<'_>, _: &[Element]) -> Read<()> {
         None => ty,
     };
     if r.eat("=") { attribute(r, "initial_value", |r| r.attr_of_type(Some(&given))) } else { Ok(()) }
-}
-
-fn switch_cases(r: &mut Reader<'_>, _: &[Element]) -> Read<()> {
-    let mut cases = Vec::new();
-    while r.eat("case") {
-        cases.push(r.int()?);
-        r.region_in(1, Vec::new())?;
-    }
-    r.set_attr("cases", Attr::i64_array(cases), r.behind());
-    Ok(())
 }
 
 /// `struct final @name { fields }`, as the next release has it.

@@ -171,7 +171,7 @@ fn execute_region(r: &mut Reader<'_>) -> Read<()> {
 }
 
 /// Any number of `case 2 { body }`
-fn switch_cases(r: &mut Reader<'_>, _: &[Element]) -> Read<()> {
+pub fn switch_cases(r: &mut Reader<'_>, _: &[Element]) -> Read<()> {
     let mut cases = Vec::new();
     while r.eat("case") {
         cases.push(r.int()?);
