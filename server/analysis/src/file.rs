@@ -16,7 +16,7 @@ use crate::progress::Progress;
 use crate::source::{Source, section_id};
 use crate::store::{Checked, Item, Key};
 use reader::{Alias, Aliases, Context, Registry, read_window};
-use rules::Finding;
+use rules::{Deferred, Finding, Proviso};
 
 #[derive(Clone, Debug)]
 pub struct Analysis {
@@ -149,9 +149,13 @@ impl Analysis {
             let checked = section.iter().filter_map(|window| self.progress.store.checked(window.id));
             let mut reported = rustc_hash::FxHashSet::default();
             let is_news = move |finding: &&'a Finding| !finding.is_repeated || reported.insert(&finding.message);
-            let shared = checked.clone().flat_map(|checked| &checked.if_used_again);
-            let shared = shared.filter(|finding| self.is_used_again(finding.span));
-            checked.flat_map(|checked| &checked.findings).chain(shared).filter(is_news)
+            let mut claims = rustc_hash::FxHashSet::default();
+            let counts = move |deferred: &&'a Deferred| match &deferred.proviso {
+                Proviso::UsedAgain => self.is_used_again(deferred.finding.span),
+                claim @ Proviso::Claimed(..) => !claims.insert(claim),
+            };
+            let deferred = checked.clone().flat_map(|checked| &checked.deferred).filter(counts);
+            checked.flat_map(|checked| &checked.findings).chain(deferred.map(|own| &own.finding)).filter(is_news)
         };
         sections.flat_map(of_section).chain(self.source.aliases.values().flat_map(|aliases| &aliases.findings))
     }

@@ -145,8 +145,7 @@ pub(crate) struct Vote {
 #[derive(Debug, Default)]
 pub(crate) struct Checked {
     pub findings: Vec<Finding>,
-    /// Each stands at the use of a value, and counts only if that has another use.
-    pub if_used_again: Vec<Finding>,
+    pub deferred: Vec<rules::Deferred>,
     /// Sorted by key, then in the order of the text.
     pub exports: Box<[Export]>,
     /// Sorted.
@@ -168,7 +167,9 @@ impl Checked {
 
     /// Whether it holds spans of other windows, which move when those are edited.
     fn may_hold_foreign_spans(&self) -> bool {
-        !self.findings.is_empty() || self.logs.iter().flat_map(|(_, events)| events).any(Event::may_be_passed_on)
+        !self.findings.is_empty()
+            || !self.deferred.is_empty()
+            || self.logs.iter().flat_map(|(_, events)| events).any(Event::may_be_passed_on)
     }
 }
 

@@ -72,6 +72,7 @@ pub struct DialectEntry {
     pub common_rule: Option<Rule>,
     pub cast: Option<Cast>,
     pub guest_rule: Option<Rule>,
+    pub host_rule: Option<Rule>,
     pub guest_arguments: Option<GuestArguments>,
     pub explain: Option<Explain>,
 }

@@ -15,6 +15,7 @@ pub use cost::{Cost, CostHook, CostOf, MacsOf, Producers};
 pub use described::{DescribedRule, DescribedRules};
 pub use entry::{Cast, DialectEntry, Form, OpEntry, RegionHook, ReleaseOf, ReusedRule, Rule, RunConditionOf, Stretch};
 pub use entry::{Explain, GuestArguments, OperandName};
+pub use findings::deferred::{Deferred, Proviso};
 pub use findings::panics::{INTERNAL, catching_panics};
 pub use findings::spelling::{self, closest, did_you_mean};
 pub use findings::{ConstantChange, Constraint, Finding, Fix, Safety, Severity, codes, counted};

@@ -95,7 +95,7 @@ pub(crate) struct Checker<'a, 's> {
     symbols: Vec<Export>,
     imports: Vec<Key>,
     findings: Vec<Finding>,
-    if_used_again: Vec<Finding>,
+    deferred: Vec<rules::Deferred>,
     votes: Vec<Vote>,
     coverage: Coverage,
     /// Of the dialect that was asked about last.
@@ -120,7 +120,7 @@ impl<'a, 's> Checker<'a, 's> {
             symbols: Vec::new(),
             imports: Vec::new(),
             findings: Vec::new(),
-            if_used_again: Vec::new(),
+            deferred: Vec::new(),
             votes: Vec::new(),
             consensus: None,
             inspection: None,
@@ -207,7 +207,7 @@ impl<'a, 's> Checker<'a, 's> {
         let (findings, votes) = (std::mem::take(&mut self.findings), std::mem::take(&mut self.votes));
         Checked {
             findings,
-            if_used_again: std::mem::take(&mut self.if_used_again),
+            deferred: std::mem::take(&mut self.deferred),
             exports: exports.into(),
             imports: self.imports.as_slice().into(),
             logs,

@@ -124,7 +124,7 @@ impl<'a> Checker<'a, '_> {
             inferred.note.iter().for_each(|note| result.set_note(note.clone()));
         }
         if is_sound {
-            self.if_used_again.append(&mut outcome.if_used_again);
+            self.deferred.append(&mut outcome.deferred);
         }
         pass_on_loop_depth(op);
         pass_on_unranked_shape(op);

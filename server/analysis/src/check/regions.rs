@@ -104,6 +104,7 @@ impl<'a> Checker<'a, '_> {
             is_broken: op.state == OpState::Broken
                 || self.frame().parent.is_broken && !op.has_trait(Trait::SymbolTable),
             holds_symbols: self.holds_symbols(op),
+            is_host: !is_opaque && op.dialect.is_some_and(|dialect| dialect.host_rule.is_some()),
             is_isolated: is_isolated || self.frames.len() >= limits::REGION_DEPTH,
             is_symbol_table: op.has_trait(Trait::SymbolTable),
             is_graph: is_opaque || op.has_trait(Trait::HasOnlyGraphRegion) || op.has_trait(Trait::RegionKindInterface),

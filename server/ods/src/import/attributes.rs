@@ -35,6 +35,7 @@ pub(super) fn attribute(record: Record<'_>, name: &str, decoder: &Decoder<'_>) -
 /// The attribute that stands for a property in the generic form.
 pub(super) fn written_property(record: Record<'_>) -> Predicate {
     let integer = Predicate::Attr(AttrClass::Integer);
+    let record = record.record("baseProperty").filter(|_| record.is_a("DefaultValuedProp")).unwrap_or(record);
     match record.record("attrForm").map(mnemonic) {
         Some(own) => Predicate::Any(vec![integer, own.map_or(Predicate::Unknown, Predicate::Named)]),
         None if record.is_a("EnumProp") || record.is_a("IntProp") => integer,

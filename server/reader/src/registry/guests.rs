@@ -13,7 +13,12 @@ impl Behaviour {
         self.0.guest_rule = Some(rule);
     }
 
-    /// Runs before each region of the same ops, and may add facts to its arguments.
+    /// Runs for each op of another bundled dialect that stands directly in one of this dialect's ops.
+    pub fn host_rule(&mut self, rule: Rule) {
+        self.0.host_rule = Some(rule);
+    }
+
+    /// Runs before each region of the ops that the guest rule sees, and may add facts to its arguments.
     pub fn guest_arguments(&mut self, hook: GuestArguments) {
         self.0.guest_arguments = Some(hook);
     }

@@ -1,4 +1,5 @@
 pub mod codes;
+pub mod deferred;
 pub mod panics;
 pub mod spelling;
 

@@ -40,6 +40,8 @@ pub struct Parent {
     pub holds_symbols: bool,
     /// A module around it has values, whose names stay taken in it.
     pub may_shadow: bool,
+    /// Its dialect has a rule for the ops of others in it.
+    pub is_host: bool,
     pub is_isolated: bool,
     pub is_symbol_table: bool,
     /// Uses may come before definitions.

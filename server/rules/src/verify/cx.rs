@@ -7,7 +7,9 @@ use syntax::Span;
 
 use super::Outcome;
 use super::results::Claim;
-use crate::{Constraint, Finding, Fix, Op, Parent, Safety, Surroundings, SymbolLookup, Value, counted};
+use crate::{
+    Constraint, Deferred, Finding, Fix, Op, Parent, Proviso, Safety, Surroundings, SymbolLookup, Value, counted,
+};
 
 pub struct Cx<'a> {
     pub(super) op: &'a Op<'a>,
@@ -40,7 +42,13 @@ impl<'a> Cx<'a> {
 
     /// Demands that no other op use an operand. That shows only once the whole file is checked.
     pub fn require_sole_use(&mut self, constraint: Constraint, operand: &Value, message: String) {
-        self.outcome.if_used_again.push(Finding::new(constraint, operand.span, message));
+        let finding = Finding::new(constraint, operand.span, message);
+        self.outcome.deferred.push(Deferred { finding, proviso: Proviso::UsedAgain });
+    }
+
+    /// Makes a claim on a value or a symbol, by its definition. The finding counts if an earlier op has made it too.
+    pub fn claim_alone(&mut self, definition: Span, claim: SmolStr, finding: Finding) {
+        self.outcome.deferred.push(Deferred { finding, proviso: Proviso::Claimed(definition, claim) });
     }
 
     /// All ops around this one, from the nearest outwards.

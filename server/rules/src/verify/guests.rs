@@ -1,10 +1,10 @@
-//! Lets a dialect check any op that carries its attributes, or values with its encodings.
+//! Lets a dialect check any op that carries its attributes or values with its encodings, or that stands in its ops.
 
 use ir::Attr;
 use smallvec::SmallVec;
 
 use super::{Cx, Outcome};
-use crate::{DialectEntry, Inferred, Op, Severity, Surroundings, Value};
+use crate::{DialectEntry, Inferred, Op, Rule, Severity, Surroundings, Value};
 
 /// The dialect of an attribute, by its name.
 pub fn dialect_of_attr(attr: &Attr) -> Option<&str> {
@@ -41,9 +41,17 @@ fn for_each_attr<'o>(op: &'o Op<'_>, mut look: impl FnMut(&'o Attr)) {
     op.operands.iter().chain(&op.results).filter_map(|value| value.ty.shaped()?.encoding.as_ref()).for_each(look);
 }
 
+fn host_rule(op: &Op<'_>, around: &dyn Surroundings) -> Option<Rule> {
+    let (host, _) = Some(around.parent()).filter(|parent| parent.is_host)?.name.split_once('.')?;
+    op.entry.and(op.dialect).filter(|own| own.is_bundled && own.name != host)?;
+    around.dialect(host)?.host_rule
+}
+
 /// Adds to the outcome of an op's own rules. Where those find an error, only notes are added.
 pub fn verify_guests(op: &Op<'_>, surroundings: &mut dyn Surroundings, outcome: &mut Outcome) {
-    for rule in hooks(op, surroundings, |dialect| dialect.guest_rule) {
+    let mut rules = hooks(op, surroundings, |dialect| dialect.guest_rule);
+    rules.extend(host_rule(op, surroundings));
+    for rule in rules {
         let mut cx = Cx::new(op, surroundings, true);
         rule(op, &mut cx);
         let Outcome { findings, inferred, .. } = cx.outcome;

@@ -18,7 +18,7 @@ pub use results::{Claim, Inferred};
 pub use reuse::{Lent, Loan, lacking};
 pub use structure::{assign_slots, choose_form};
 
-use crate::{DialectEntry, Finding, Measure, Op, Severity, Span, Surroundings, Value};
+use crate::{Deferred, DialectEntry, Finding, Measure, Op, Severity, Span, Surroundings, Value};
 
 const MOST_LINKS: usize = 4;
 
@@ -36,8 +36,7 @@ pub struct Outcome {
     pub wants_declared_pass: bool,
     /// The latest two sizes that had to agree and cannot.
     pub clash: Option<[Dim; 2]>,
-    /// Each stands at the use of a value, and counts only if that has another use.
-    pub if_used_again: Vec<Finding>,
+    pub deferred: Vec<Deferred>,
 }
 
 pub fn verify(op: &mut Op<'_>, dialect: &DialectEntry, surroundings: &mut dyn Surroundings, explain: bool) -> Outcome {

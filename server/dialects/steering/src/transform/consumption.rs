@@ -2,7 +2,8 @@
 
 use ir::Attr;
 use reader::Behaviour;
-use rules::{Cx, Op, SymbolLookup, Value};
+use rules::{Cx, Finding, Op, Severity, SymbolLookup, Value};
+use smol_str::ToSmolStr;
 
 rules::constraints! {
     /// An argument that is marked `transform.readonly` is not consumed by an op of the sequence.
@@ -10,6 +11,8 @@ rules::constraints! {
     /// An argument is not both `transform.readonly` and `transform.consumed`. It is one of them where its sequence has no
     /// body, or is called. A matcher consumes none.
     MARKS = "transform/argument-marks", Error;
+    /// One op at most consumes a handle. In a named sequence it is a warning: the interpreter fails, not the verifier.
+    CONSUMED_TWICE = "transform/consumed-twice", Error;
 }
 
 /// They consume their first operand, and read the others.
@@ -83,6 +86,25 @@ fn callee_mark(op: &Op<'_>, cx: &mut Cx<'_>, argument: usize) -> Option<Mark> {
     let Attr::SymbolRef(path) = op.attr("target")? else { return None };
     let SymbolLookup::Found(callee) = cx.symbol(path.first()?) else { return None };
     Some(Mark::of(callee.attr("arg_attrs"), argument))
+}
+
+pub(super) fn claim_consumed(op: &Op<'_>, cx: &mut Cx<'_>) {
+    let severity = match cx.parent().name.as_str() {
+        "transform.sequence" => Severity::Error,
+        "transform.named_sequence" => Severity::Warning,
+        _ => return,
+    };
+    let depth = cx.parents_from(1).count();
+    for (index, operand) in op.operands.iter().enumerate() {
+        // The verifier of a sequence looks only at the handles that it defines.
+        if let Some(definition) = operand.definition.as_ref().filter(|own| usize::from(own.depth) == depth)
+            && consumes(op, cx, index)
+        {
+            let message = format!("{} consumes {operand}, which is consumed already", op.name);
+            let finding = Finding { severity, ..Finding::new(CONSUMED_TWICE, operand.span, message) };
+            cx.claim_alone(definition.span, operand.number.unwrap_or(0).to_smolstr(), finding);
+        }
+    }
 }
 
 pub(super) fn require_consumable(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

@@ -22,6 +22,7 @@ fn install(dialect: &mut Behaviour) {
     dialect.common_rule(|op, cx| {
         handles::require_admitted(op, cx)?;
         placement::require_fitting_parent(op, cx)?;
+        consumption::claim_consumed(op, cx);
         consumption::require_consumable(op, cx)
     });
     // LLVM 24 also gives the copy that it makes.

@@ -54,6 +54,13 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.on_region(&["apply_conversion_patterns"], |_, region, _| Some(Attr::i64(region as i64)));
     dialect.rule(&["apply_conversion_patterns"], conversion);
+    dialect.host_rule(stranger);
+}
+
+fn stranger(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    // The verifier of this one looks only at its terminator.
+    let wanted = Role::within(cx.parent()).filter(|_| cx.parent().name != "transform.foreach")?;
+    cx.fail(PLACEMENT, op.span, format!("{} is no {}, which is all that this region holds", op.name, wanted.noun()))
 }
 
 pub(super) fn require_fitting_parent(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {

@@ -45,6 +45,11 @@ pub(super) fn install(dialect: &mut Behaviour) {
     dialect.rule(&["switch"], switch);
     dialect.rule(&["do"], do_while);
     dialect.rule(&["expression"], expression);
+    dialect.host_rule(|op, cx| {
+        cx.require(EXPRESSION, cx.parent().name != "emitc.expression", op.span, || {
+            format!("an expression holds only operators of C, not {}", op.name)
+        })
+    });
 }
 
 /// Demands that the op not be a statement in an expression.

@@ -2,13 +2,14 @@
 
 use ir::{Attr, Type};
 use reader::Behaviour;
-use rules::{Cx, Op, Value, counted};
+use rules::{Cx, Finding, Op, Value, counted};
 
 use super::types::{ARRAY, POINTER, TENSOR, component, pointee, storage_class};
 use crate::shared::symbols;
 
 rules::constraints! {
     /// Definitions stand directly in a module, control flow within a function, and the ops of a graph in a graph.
+    /// A module and its functions hold no op of another dialect.
     PLACE = "spirv/place", Error;
     /// A function returns at most one value, says how its physical pointers alias, and in a module has a body or is
     /// imported. A graph takes tensors and gives at least one.
@@ -17,7 +18,7 @@ rules::constraints! {
     RETURN = "spirv/return", Error;
     /// A call names a `spirv.func`, and passes and takes the types of its signature.
     CALL = "spirv.FunctionCall/signature", Error;
-    /// An entry point names a function and global variables of its module.
+    /// An entry point names a function and global variables of its module, once for each execution model.
     ENTRY_POINT = "spirv.EntryPoint/symbols", Error;
 }
 
@@ -35,6 +36,7 @@ const IN_FUNCTIONS: [&str; 11] = [
 pub(super) fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.common_rule(place);
+    dialect.host_rule(stranger);
     dialect.on_region(&["func"], |op, _, _| op.attr("function_type").cloned());
     dialect.rule(&["func"], function);
     dialect.rule(&["ARM.Graph"], graph);
@@ -56,6 +58,13 @@ fn place(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     };
     is_known().then_some(())?;
     cx.fail(PLACE, op.span, format!("{} must stand {demand}", op.name))
+}
+
+fn stranger(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
+    let host = cx.ancestors().find(|parent| parent.name != "spirv.func")?;
+    cx.require(PLACE, host.name != "spirv.module", op.span, || {
+        format!("a spirv.module and its functions hold only ops of spirv, not {}", op.name)
+    })
 }
 
 fn function(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
@@ -120,7 +129,11 @@ fn graph(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
 
 fn entry_point(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     (cx.parent().name == "spirv.module").then_some(())?;
-    symbols::named_by(op, cx, ENTRY_POINT, "fn", &["spirv.func"])?;
+    let function = symbols::named_by(op, cx, ENTRY_POINT, "fn", &["spirv.func"])?;
+    if let Some(model) = op.case("execution_model") {
+        let message = format!("{} is an entry point for {model} already", op.attr("fn")?);
+        cx.claim_alone(function.span, model.into(), Finding::new(ENTRY_POINT, op.span, message));
+    }
     let mut variables = op.attr("interface")?.as_array()?.iter();
     variables.try_for_each(|variable| {
         symbols::resolve(cx, ENTRY_POINT, variable, op.attr_span("interface"), &["spirv.GlobalVariable"]).map(drop)

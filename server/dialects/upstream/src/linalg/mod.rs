@@ -57,6 +57,15 @@ rules::constraints! {
     WINOGRAD = "linalg/winograd", Error;
 }
 
+/// The rule says why `strides` and `dilations` have so many entries.
+fn leave_step_counts_to_rule(def: &mut OpDef) {
+    for attribute in def.attributes.iter_mut().filter(|own| ["strides", "dilations"].contains(&&*own.name)) {
+        if let Predicate::All(parts) = std::sync::Arc::make_mut(&mut attribute.predicate) {
+            parts.retain(|part| !matches!(part, Predicate::TypeOf(inner) if matches!(**inner, Predicate::Sizes(_))));
+        }
+    }
+}
+
 fn install(dialect: &mut Behaviour) {
     dialect.constraints(CONSTRAINTS);
     dialect.release_of(release_of);
@@ -70,6 +79,7 @@ fn install(dialect: &mut Behaviour) {
 
     let named = dialect.ops_where(|def| def.operand_slot("outputs").is_some() && def.name != "linalg.generic");
     let named: Vec<_> = named.iter().map(|name| name.as_str()).collect();
+    dialect.amend(&named, leave_step_counts_to_rule);
     dialect.syntax(&named, syntax::named);
     dialect.rule(&named, structured::named);
     dialect.syntax(&["generic"], syntax::generic);

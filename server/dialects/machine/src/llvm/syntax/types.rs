@@ -59,6 +59,10 @@ fn pointer(r: &mut Reader<'_>) -> Read<Structure> {
 /// `<4 x f32>`
 fn array(r: &mut Reader<'_>) -> Read<Structure> {
     r.expect("<")?;
+    // The compiler lets a negative length wrap around.
+    if r.at("-") {
+        return Err(Stop::Unknown);
+    }
     let Some(digits) = r.digits() else { return r.expected("the length of the array") };
     let length = digits.parse().map_err(|_| Stop::Unknown)?;
     if r.peek() != b'x' {
