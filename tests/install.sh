@@ -11,20 +11,48 @@ profile=${PROFILE:-release}
 export CARGO_TARGET_DIR=$scratch/target
 
 # With an empty environment there is no LLVM to find.
-expect_working() (
-  cd "$scratch"
-  status=0
-  env -i "$1" check stale-type.mlir >report 2>&1 || status=$?
-  if [[ $status != 1 ]] || ! grep -q 'tensor<1x6xf32>' report; then
+expect() {
+  local wanted_status=$1 words=$2 status=0
+  shift 2
+  env -i "$program" "$@" >report 2>&1 || status=$?
+  if [[ $status != "$wanted_status" ]] || ! grep -qF -- "$words" report; then
     cat report
-    echo "$1 missed the stale type (exit status $status)"
+    echo "$program $*: expected '$words' and exit status $wanted_status, and got $status"
     exit 1
   fi
-  env -i "$1" check --deny-warnings right-type.mlir
-  echo "works: $1"
+}
+
+expect_working() (
+  program=$1
+  cd "$scratch/inputs"
+  expect 1 'tensor<1x6xf32>' check stale-type.mlir
+  expect 0 '0 errors' check --deny-warnings --deny-unchecked right-type.mlir
+  expect 1 '512' check --deny-warnings mlp.torch.mlir
+  expect 1 'compiler' check --compiler /bin/false right-type.mlir
+  expect 0 'tensor<3x4xf32>' specialize right-type.mlir --shape image=3x4
+  expect 0 'tosa.abs' extract right-type.mlir:4
+  expect 0 'tosa.abs' reduce right-type.mlir --test '/bin/grep -q tosa.abs'
+  expect 0 '"argument_bytes": 20' stats right-type.mlir --format json
+  expect 0 '+1 tosa.exp, -1 tosa.abs' passes passes.log
+  expect 1 '+  return' fmt --diff flush-left.mlir
+  expect 0 'tosa.pad' explain tosa.pad/result-shape
+  cd acme
+  expect 0 'is current' dialect import --check
+  expect 1 'tensor<4x8xf32>' check model.mlir
+  echo "works: $program"
 )
-cp tests/editors/stale-type.mlir "$scratch"
-sed 's/0, 0, 1, 1/0, 0, 0, 0/' tests/editors/stale-type.mlir >"$scratch/right-type.mlir"
+
+mkdir "$scratch/inputs"
+cp -r tests/editors/stale-type.mlir docs/examples/{mlp.torch.mlir,acme} "$scratch/inputs"
+(
+  cd "$scratch/inputs"
+  sed 's/0, 0, 1, 1/0, 0, 0, 0/' stale-type.mlir >right-type.mlir
+  sed 's/^ *//' right-type.mlir >flush-left.mlir
+  for op in abs exp; do
+    echo "// -----// IR Dump After Write (write-$op) //----- //"
+    sed "s/tosa.abs/tosa.$op/" right-type.mlir
+  done >passes.log
+)
 
 # A repository of the tracked files as they are now, whatever history the checkout has.
 mkdir "$scratch/source"
