@@ -30,6 +30,8 @@ typedef struct {
   // Its type or a region has come, so the op may end here.
   bool complete;
   bool has_results, is_alias;
+  // The latest keyword was the first token of its line, so it may be an op that leaves out its dialect.
+  bool keyword_leads;
 } Text;
 
 static inline bool awaits_more(Previous previous) { return previous == AFTER_COMMA || previous == AFTER_SIGN; }
@@ -150,6 +152,7 @@ static bool word_starts(TSLexer *lexer, Text *text) {
   bool at_line = text->new_line, may_be_module = text->is_alias || text->previous == AFTER_CLOSER;
   bool is_likely = !text->depth && !awaits_more(text->previous) && (text->complete || at_line);
   Word word = eat_word(lexer);
+  text->keyword_leads = at_line;
   if (!word.dotted && (word.text[0] == 'X' || !is_unprefixed_op(&word))) {
     took(text, AFTER_KEYWORD);
     return false;
@@ -173,8 +176,9 @@ static bool word_starts(TSLexer *lexer, Text *text) {
 static bool string_starts(TSLexer *lexer, Text *text) {
   bool follows_name = text->previous == AFTER_NAME, at_line = text->new_line;
   bool is_likely = !text->depth && !awaits_more(text->previous) && (text->complete || at_line);
+  bool follows_lead = text->previous == AFTER_KEYWORD && text->keyword_leads && !at_line;
   bool dotted = eat_string(lexer);
-  if (next_after(lexer, text, AFTER_VALUE) != '(' || !is_likely) return false;
+  if (next_after(lexer, text, AFTER_VALUE) != '(' || !is_likely || (follows_lead && !dotted)) return false;
   if (follows_name && (text->has_results || !dotted)) return false;
   advance(lexer);
   open_bracket(text, ROUND);

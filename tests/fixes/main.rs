@@ -5,6 +5,7 @@ mod numbers;
 mod sizes;
 mod terminators;
 mod unasked;
+mod withheld;
 
 use ide::{Action, File, Severity, WindowSize, apply_edits};
 use itertools::Itertools;

@@ -218,7 +218,11 @@ impl Reader<'_> {
     /// Behind the word `dense_resource`.
     pub(super) fn dense_resource(&mut self, given: Option<&Type>) -> Read<Attr> {
         let name = self.balanced()?.trim().trim_matches('"');
-        let ty = self.elements_type(given)?;
+        // Unlike other elements, a resource may have dynamic sizes.
+        let ty = match given {
+            Some(ty) => ty.clone(),
+            None => self.expect(":").and_then(|_| self.resource_type())?,
+        };
         let mut data = ElementsData::NotRead;
         if let Some(count) = ty.element_count().filter(|count| *count <= rules::limits::TRACKED_ELEMENTS as i64) {
             self.context.used_aliases.borrow_mut().push(name.into());
@@ -244,6 +248,15 @@ impl Reader<'_> {
         let ty = self.attr_type()?;
         if !ty.has_static_shape() && !matches!(ty.kind(), TypeKind::Unknown | TypeKind::Dialect { .. }) {
             self.complain(codes::LITERAL, self.since(start), format!("elements need a type of static shape, not {ty}"));
+        }
+        Ok(ty)
+    }
+
+    fn resource_type(&mut self) -> Read<Type> {
+        let start = self.here();
+        let ty = self.attr_type()?;
+        if ty.shaped().is_none() && !matches!(ty.kind(), TypeKind::Unknown | TypeKind::Dialect { .. }) {
+            self.complain(codes::LITERAL, self.since(start), format!("a resource needs a shaped type, not {ty}"));
         }
         Ok(ty)
     }

@@ -17,6 +17,8 @@ pub(super) fn install(dialect: &mut Behaviour) {
         regions(op, cx, &[("initRegion", 1), ("copyRegion", 2), ("destroyRegion", 1)])
     });
     dialect.rule(&["reduction.recipe"], reduction);
+    // LLVM 19 has no region that destroys.
+    dialect.amend(&["reduction.recipe"], |def| def.regions.iter_mut().skip(2).for_each(|last| last.variadic = true));
 }
 
 /// `counts` says how many arguments of the recipe's type each region takes.

@@ -50,7 +50,8 @@ pub(super) fn install(dialect: &mut Behaviour) {
 fn make_range(op: &Op<'_>, cx: &mut Cx<'_>) -> Option<()> {
     let (start, end, at) = (op.int("start")?, op.int("end")?, op.attr_span("end"));
     cx.require(RANGE.error_if(end < start), start < end, at, || format!("the range from {start} to {end} is empty"))?;
-    let declared_end = op.result()?.ty.element_count().and_then(|count| i32::try_from(start.checked_add(count)?).ok());
+    let count = op.result()?.ty.element_count().filter(|count| count.unsigned_abs().is_power_of_two());
+    let declared_end = count.and_then(|count| i32::try_from(start.checked_add(count)?).ok());
     let fix = declared_end.filter(|other| i64::from(*other) != end).map(|other| {
         Fix::edit(Safety::Suggestion, format!("Change the end to {other}"), vec![(at, format!("{other} : i32"))])
     });

@@ -51,14 +51,18 @@ fn conversion(from: &Type, to: &Type) -> Option<&'static str> {
 }
 
 pub fn write_cast(value: &Value, ty: &Type) -> Option<String> {
-    let name = conversion(value.element(), ty.element()).filter(|_| ty.container() != Some(Container::MemRef))?;
+    let name = conversion(value.element(), ty.element()).filter(|_| is_converted(ty))?;
     Some(format!("arith.{name} {value} : {} to {ty}", value.ty))
+}
+
+/// Whether the conversions take values of this type, whatever their elements.
+fn is_converted(ty: &Type) -> bool {
+    ty.container().is_none_or(|own| matches!(own, Container::Tensor | Container::Vector) && ty.rank().is_some())
 }
 
 /// The fix that takes the op which does convert these types.
 fn other_conversion(op: &Op<'_>, from: &Type, to: &Type) -> Option<Fix> {
-    let is_plain =
-        op.attrs.is_empty() && op.operands.len() == 1 && op.result()?.ty.container() != Some(Container::MemRef);
+    let is_plain = op.attrs.is_empty() && op.operands.len() == 1 && is_converted(&op.result()?.ty);
     let name = format!("arith.{}", conversion(from, to).filter(|_| is_plain)?);
     Some(Fix::edit(Safety::Suggestion, format!("Use {name}"), vec![(op.span, name)]))
 }

@@ -178,8 +178,8 @@ impl<'o> Collective<'o> {
         let list = Axis::list(site.attr.field("members")?)?;
         placement::check_axes(cx, site, &self.mesh, &[&list])?;
         placement::require_order(cx, site, &self.mesh, &list)?;
-        self.require_dimensions(cx, self.axes_before()?)?;
-        self.require_apart(cx, name, &list, &self.axes_before()?.concat(), "shards the operand").map(|()| list)
+        self.require_apart(cx, name, &list, &self.axes_before()?.concat(), "shards the operand")?;
+        self.require_dimensions(cx, self.axes_before()?).map(|()| list)
     }
 
     fn require_apart(&self, cx: &mut Cx<'_>, name: &str, list: &[Axis], others: &[Axis], role: &str) -> Option<()> {
