@@ -2,7 +2,7 @@
 
 use ir::Attr;
 use itertools::Itertools;
-use ods::{Arity, AttrDef, OpDef, Subject, Trait, ValueDef};
+use ods::{Arity, AttrDef, AttrSyntax, OpDef, Subject, Trait, ValueDef};
 use smallvec::SmallVec;
 
 use super::Lent;
@@ -224,7 +224,9 @@ fn attributes(op: &Op<'_>, def: &OpDef, advice: &mut Vec<Finding>) -> Checked {
         }
     }
     for absent in def.attributes.iter().filter(|declared| has_strangers && op.written(&declared.name).is_none()) {
-        if let Some(slip) = slip(op, def, &absent.name).filter(|slip| !slip.name.contains('.')) {
+        // A flag that is off says what its absence does. Triton leaves `noinline = false` on each `llvm.func`.
+        let is_idle = |slip: &NamedAttr| absent.syntax == AttrSyntax::Unit && slip.value == Attr::bool(false);
+        if let Some(slip) = slip(op, def, &absent.name).filter(|slip| !slip.name.contains('.') && !is_idle(slip)) {
             let message = format!("{} has no attribute `{}`", op.name, slip.name);
             let finding = Finding::new(codes::UNKNOWN_ATTRIBUTE, slip.name_span, message);
             advice.push(spelling::suggest(finding, slip.name_span, Some(&absent.name)));
