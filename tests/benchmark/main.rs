@@ -32,8 +32,11 @@ struct Options {
     bench: bool,
 }
 
+type Model = fn() -> String;
 type Figures = Vec<(&'static str, f64)>;
 type Scenario = fn(&str, &str) -> Figures;
+/// Each with the program to measure beside ours.
+type Scenarios<'a> = &'a [(Scenario, Option<&'a str>)];
 
 fn typing(server: &str, text: &str) -> Figures {
     let (mut editor, opening) = Editor::open(server, text);
@@ -126,10 +129,10 @@ fn keep_best(best: &mut Figures, round: Figures) {
 fn main() {
     let Options { only, peer, compiler, rounds, .. } = Options::parse();
     let (peer, compiler) = (peer.as_deref(), compiler.as_deref());
-    let common: &[(Scenario, Option<&str>)] = &[(typing, peer), (batch, compiler), (formatting, None)];
+    let common: Scenarios<'_> = &[(typing, peer), (batch, compiler), (formatting, None)];
     let thorough =
         [common, &[(unclosed_brace, peer), (carry, None), (requests::each, None), (endurance, None)]].concat();
-    let workloads: [(_, fn() -> String, _); 10] = [
+    let workloads: [(_, Model, Scenarios<'_>); 10] = [
         ("small", || models::flat(10), &[(batch, compiler)]),
         ("flat-10k", || models::flat(10_000), common),
         ("flat-100k", || models::flat(100_000), &thorough),
