@@ -4,7 +4,8 @@
 //! another core than the turn does.
 
 use std::sync::Mutex;
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -16,6 +17,8 @@ use crate::source::Source;
 pub(crate) const LEG: usize = 4;
 /// Reading takes about as long as checking, so further threads would only wait.
 const MOST_THREADS: usize = 4;
+/// How long a thread waits for its turn before it sleeps. One that is woken often lands on the core of its waker.
+const AWAKE: Duration = Duration::from_millis(5);
 
 struct Relay<'a> {
     progress: &'a mut Progress,
@@ -32,6 +35,16 @@ struct Leg {
     previous: Receiver<()>,
     /// Dropping it, if only by a panic, gives the next leg its turn.
     _baton: Sender<()>,
+}
+
+impl Leg {
+    fn await_turn(&self) {
+        let start = Instant::now();
+        while self.previous.try_recv() == Err(TryRecvError::Empty) && start.elapsed() < AWAKE {
+            std::thread::yield_now();
+        }
+        self.previous.recv().ok();
+    }
 }
 
 impl Relay<'_> {
@@ -62,7 +75,7 @@ fn run_legs(relay: &Mutex<Relay<'_>>, source: &Source) -> Option<()> {
     let mut leg = relay.lock().ok()?.take_leg()?;
     loop {
         let windows = leg.positions.iter().map(|&position| (position, source.read(position, None))).collect_vec();
-        leg.previous.recv().ok();
+        leg.await_turn();
         let mut relay = relay.lock().ok().filter(|relay| !relay.is_stopped)?;
         windows.into_iter().for_each(|(position, read)| relay.progress.check(source, position, read, None));
         relay.is_stopped = !(relay.goes_on)();

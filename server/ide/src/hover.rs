@@ -28,7 +28,7 @@ impl File {
             Some((name, span)) => match name.kind {
                 NameKind::Value => self.on_value(name, span)?,
                 NameKind::Block | NameKind::Symbol => {
-                    (span, self.defining_text(self.analysis.definition_of(name, span)?)?)
+                    (span, self.defining_text(self.analysis.known_definition_of(name, span)?)?)
                 }
                 NameKind::AttrAlias | NameKind::TypeAlias => (span, self.on_alias(span)?),
             },
@@ -48,7 +48,7 @@ impl File {
         };
         // The checker has no definition for a use that comes before it.
         let definition =
-            operand.definition.as_ref().map(|own| own.span).or_else(|| self.analysis.definition_of(name, span));
+            operand.definition.as_ref().map(|own| own.span).or_else(|| self.analysis.known_definition_of(name, span));
         let is_meant = |result: &Value| result.number.unwrap_or(0) == operand.number.unwrap_or(0);
         let at_definition = definition.and_then(|definition| self.describe_results(definition, is_meant));
         Some((operand.span, at_definition.unwrap_or_else(|| self.describe(&[operand.into()]))))

@@ -36,7 +36,7 @@ impl File {
         let at = self.analysis.document().locate(offset);
         let definition = match self.analysis.name_at(at) {
             Some((name, span)) if matches!(name.kind, NameKind::Value | NameKind::Symbol) => {
-                self.analysis.definition_of(name, span)
+                self.analysis.known_definition_of(name, span)
             }
             Some(_) => None,
             None => self.analysis.statement_at(at).map(|own| own.op_name().span).filter(|name| name.contains(at)),
@@ -99,6 +99,8 @@ impl File {
 
     /// The ops of a region teach what its arguments' sizes are, as JAX's assertions do.
     fn shape_at_last_use(&self, argument: &Value, statement: Stmt<'_>) -> Option<Shape> {
+        // Its uses are known only when all is checked, and a hover does not wait for that.
+        (self.analysis.stale_windows() == 0).then_some(())?;
         let name = Name { kind: NameKind::Value, text: argument.name.get(1..)? };
         let is_direct =
             |at: &Span| self.analysis.enclosing_heads(*at).next().is_some_and(|own| own.span() == statement.span());
@@ -130,7 +132,7 @@ impl File {
         };
         if symbol.kind != SymbolKind::Named {
             let mention = statements.find_map(|own| find(own, &|token| token.text == name))?;
-            return self.analysis.definition_of(Name { kind: NameKind::Value, text: name.get(1..)? }, mention);
+            return self.analysis.known_definition_of(Name { kind: NameKind::Value, text: name.get(1..)? }, mention);
         }
         let names_it = |token: &Token<'_>| {
             token.string().is_some_and(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_').contains(&name))

@@ -146,11 +146,16 @@ impl Analysis {
     }
 
     pub fn definition_of(&self, name: Name<'_>, span: Span) -> Option<Span> {
+        self.settled().known_definition_of(name, span)
+    }
+
+    /// By what is checked so far, for answers that must not wait.
+    pub fn known_definition_of(&self, name: Name<'_>, span: Span) -> Option<Span> {
         match name.kind {
             NameKind::AttrAlias | NameKind::TypeAlias => {
                 Some(self.alias(span.window, self.document().text(span))?.span)
             }
-            _ => Search::new(&self.settled(), name, None).resolve(span)?.definition,
+            _ => Search::new(self, name, None).resolve(span)?.definition,
         }
     }
 
