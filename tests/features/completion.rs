@@ -210,6 +210,13 @@ fn a_space_brings_only_what_the_op_leaves_no_choice_about() {
 }
 
 #[test]
+fn a_type_that_a_space_brings_is_asked_for_again_with_each_key() {
+    let is_incomplete =
+        |line| ask(&in_function(line), |own| own.file.completions_after_space(own.cursor).is_incomplete);
+    assert_eq!(["%y = arith.negf %f : ‸", "%y = ‸"].map(is_incomplete), [true, false]);
+}
+
+#[test]
 fn blocks_symbols_and_aliases_are_offered() {
     assert_eq!(labels("func.func @f() {\n^entry:\n  cf.br ^‸\n^exit:\n  return\n}"), ["^exit"]);
     assert_eq!(labels("module @m {\n  func.func private @in()\n}\nfunc.func @f() {\n  call @‸\n}"), ["@m", "@f"]);

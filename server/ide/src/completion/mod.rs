@@ -38,7 +38,9 @@ impl File {
     pub fn completions_after_space(&self, offset: usize) -> Completions {
         let mut found = self.completions(offset);
         found.items.retain(|item| matches!(item.kind, CompletionKind::Type | CompletionKind::EnumCase));
-        Completions { is_incomplete: false, ..found }
+        // An editor that narrowed the list by itself would still offer `i16` for a finished `i1`.
+        found.is_incomplete &= !found.items.is_empty();
+        found
     }
 
     fn string_completions(&self, caret: &Caret<'_>) -> Vec<Completion> {
