@@ -18,6 +18,10 @@ function opButton(node: FlowNode, jump: (node: FlowNode) => void): HTMLElement {
   const view = button(`op ${node.severity ?? ""}`, title, () => {
     jump(node);
   });
+  // VS Code learns late that a page has the focus, and would then take it back from the editor.
+  view.addEventListener("mousedown", (event) => {
+    event.preventDefault();
+  });
   if (node.within !== null) view.append(element("span", "within", `in ${node.within}`));
   view.append(element("span", "name", node.label));
   // Only the op that is looked at needs all of them.
