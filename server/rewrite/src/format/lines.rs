@@ -2,15 +2,13 @@
 
 use analysis::Stmt;
 use rules::{Finding, codes};
-use syntax::{Cursor, Span, StatementKind, Window};
+use syntax::{Span, StatementKind, Window};
 
-use super::spacing::{Enclosure, Gap, Spacing};
+use super::marks::{Mark, Next};
+use super::spacing::Spacing;
 
 const INDENT: usize = 2;
 const FENCE: &str = "mlir-analyzer: fmt ";
-/// The `<...>` of any other word holds weights, or what only a dialect can read.
-const OPEN_BODIES: [&str; 9] =
-    ["tensor", "memref", "vector", "complex", "tuple", "array", "strided", "affine_map", "affine_set"];
 
 #[derive(Default)]
 pub(super) struct Lines {
@@ -46,29 +44,6 @@ fn is_directive(comment: &str) -> bool {
     lead.starts_with(|first: char| first.is_ascii_uppercase()) && !lead.contains(|c: char| c.is_lowercase() || c == ' ')
 }
 
-/// A body that must stay as it is counts as a part of the token before it.
-fn tokens<'a>(statement: &Stmt<'a>) -> Vec<(Span, &'a str)> {
-    let (mut cursor, mut tokens) = (Cursor::new(&statement.window.text, statement.span()), Vec::new());
-    while !cursor.at_end() {
-        let (start, mut ahead) = (cursor.here(), cursor);
-        let is_led = tokens.last().is_some_and(|(_, last)| OPEN_BODIES.contains(last));
-        let is_properties = ahead.eat("<") && ahead.at("{");
-        if cursor.peek() != b'<'
-            || is_led
-            || is_properties
-            || cursor.rest().starts_with("<=")
-            || cursor.group().is_none()
-        {
-            let is_named = cursor.token().starts_with(['!', '#']);
-            if is_named && cursor.peek() == b'<' && cursor.is_adjacent() {
-                cursor.dialect_body();
-            }
-        }
-        tokens.push((cursor.since(start), cursor.text_since(start)));
-    }
-    tokens
-}
-
 impl Lines {
     pub fn start_section(&mut self) {
         *self = Lines { is_off: self.is_off, is_mid_line: self.is_mid_line, ..Lines::default() };
@@ -83,94 +58,49 @@ impl Lines {
         self.regions.last().map_or(0, |indent| indent + INDENT)
     }
 
-    /// `op_starts` are sorted. Some lie within statements.
-    pub fn walk(&mut self, window: &Window, statements: &[Stmt<'_>], op_starts: &[u32]) {
+    pub fn walk(&mut self, window: &Window, statements: &[(Stmt<'_>, Vec<Mark>)]) {
         let mut end = if window.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() as u32 } else { 0 };
-        for statement in statements {
+        for (statement, marks) in statements {
             let (comments, around) = (self.inside(), self.regions.last().copied().unwrap_or(0));
             let indent = if statement.is_tail() || statement.kind == StatementKind::Label { around } else { comments };
             let gap = Span { start: end, end: statement.start, window: window.id };
             self.gap(window, gap, Indent::Fixed(comments), Indent::Fixed(indent), Spacing::AsWritten);
             self.op_indents = self.line_indents;
             self.regions.truncate(self.regions.len().saturating_sub(usize::from(statement.is_tail())));
-            if statement.kind != StatementKind::Metadata {
-                self.statement(statement, op_starts);
-            }
+            self.follow(statement, marks);
             end = statement.end;
         }
         let (rest, inside) = (window.span(end as usize..window.text.len()), Indent::Fixed(self.inside()));
         self.gap(window, rest, inside, Indent::Fixed(0), Spacing::AsWritten);
     }
 
-    fn statement(&mut self, statement: &Stmt<'_>, op_starts: &[u32]) {
-        let (tokens, mut open) = (tokens(statement), Vec::<(Span, Enclosure)>::new());
-        let text = |index: Option<usize>| index.and_then(|index| tokens.get(index)).map_or("", |(_, text)| *text);
-        let is_function = statement.is_head() && statement.op_name().text.ends_with("func");
-        let mut line_lead = "";
-        for (index, &(span, token)) in tokens.iter().enumerate() {
-            let before = [text(index.checked_sub(2)), text(index.checked_sub(1))];
-            let opens_region = statement.opens_region && index + 1 == tokens.len();
-            if index > 0 {
-                let enclosure = open.last().map_or(Enclosure::Statement, |(_, enclosure)| *enclosure);
-                let gap = Span { start: tokens[index - 1].0.end, end: span.start, ..span };
-                let is_sign = |at: usize| {
-                    tokens[at].1 == "="
-                        && (tokens[at].0.end == statement.name_start
-                            || statement.kind == StatementKind::Alias && at == 1)
-                };
-                let spacing = match () {
-                    () if is_sign(index) || is_sign(index - 1) => Spacing::One,
-                    () if opens_region && !["(", "[", "=", "<"].contains(&before[1]) => Spacing::One,
-                    () if statement.kind == StatementKind::Label && open.is_empty() && token == ":" => Spacing::None,
-                    () => Gap { before, after: [token, text(Some(index + 1))], enclosure }.spacing(),
-                };
-                let starts_op = op_starts.binary_search(&span.start).is_ok();
-                let heads_region = open.is_empty()
-                    && token.starts_with(char::is_alphabetic)
-                    && tokens[index + 1..].iter().take(2).any(|(_, next)| *next == "{")
-                    && tokens.len() - index <= 4;
-                let indent = match () {
-                    () if starts_op => Indent::Fixed(self.inside()),
-                    () if heads_region || before[1] == "{" && token == "}" => Indent::Level,
-                    () => Indent::Relative,
-                };
-                if self.gap(statement.window, gap, if starts_op { indent } else { Indent::Relative }, indent, spacing) {
-                    line_lead = token;
-                    self.op_indents = if starts_op { self.line_indents } else { self.op_indents };
+    fn follow(&mut self, statement: &Stmt<'_>, marks: &[Mark]) {
+        let mut is_led_by_bracket = false;
+        for mark in marks {
+            match *mark {
+                Mark::Gap(gap, spacing, next) => {
+                    let indent = match next {
+                        Next::Op => Indent::Fixed(self.inside()),
+                        Next::PartOfOp => Indent::Level,
+                        Next::Other => Indent::Relative,
+                    };
+                    let comments = if next == Next::Op { indent } else { Indent::Relative };
+                    if self.gap(statement.window, gap, comments, indent, spacing) {
+                        is_led_by_bracket = statement.window.text[gap.end as usize..].starts_with('(');
+                        self.op_indents = if next == Next::Op { self.line_indents } else { self.op_indents };
+                    }
                 }
-            }
-            match token {
-                "{" if opens_region => {
+                Mark::Region => {
                     // Some printers give a region's arguments a line and a level of their own.
-                    let is_nested = line_lead == "(" && self.line_indents.1 == self.op_indents.1 + INDENT;
+                    let is_nested = is_led_by_bracket && self.line_indents.1 == self.op_indents.1 + INDENT;
                     let level = if statement.is_tail() { self.op_indents.1 } else { self.inside() };
                     self.regions.push(if is_nested { self.line_indents.1 } else { level });
                 }
-                "(" if open.is_empty()
-                    && (before[1].starts_with('^') && index == 1 || is_function && before[1].starts_with('@')) =>
-                {
-                    open.push((span, Enclosure::Arguments));
+                Mark::Unclosed(span, message) => {
+                    self.unbalanced.get_or_insert_with(|| Finding::new(codes::SYNTAX, span, message).into());
                 }
-                "{" => open.push((span, Enclosure::Dictionary)),
-                "(" | "[" => open.push((span, Enclosure::Other)),
-                "<" if OPEN_BODIES.contains(&before[1]) && !before[1].starts_with("affine_set") => {
-                    open.push((span, Enclosure::Other))
-                }
-                ">" => drop(open.pop_if(|(opener, _)| statement.window.text[opener.range()] == *"<")),
-                ")" | "]" | "}" => drop(open.pop()),
-                _ if token.starts_with('"') && Cursor::new(&statement.window.text, span).string().is_none() => {
-                    self.refuse(span, "the string is not closed on its line");
-                }
-                _ => {}
             }
         }
-        if let Some((opener, _)) = open.first().filter(|_| !statement.opens_region) {
-            self.refuse(*opener, "this bracket is never closed");
-        }
-    }
-
-    fn refuse(&mut self, span: Span, message: &str) {
-        self.unbalanced.get_or_insert_with(|| Finding::new(codes::SYNTAX, span, message).into());
     }
 
     fn set(&mut self, window: &Window, start: usize, space: &str, count: usize) {
@@ -200,12 +130,7 @@ impl Lines {
                     self.set(window, start, space, if self.is_mid_line { space.len().min(1) } else { 0 })
                 }
                 "" if self.is_mid_line => {
-                    let count = if spacing == Spacing::AsWritten {
-                        space.len().min(1)
-                    } else {
-                        usize::from(spacing == Spacing::One)
-                    };
-                    self.set(window, start, space, count);
+                    self.set(window, start, space, spacing.applied_to(space).len());
                     return false;
                 }
                 "" => {

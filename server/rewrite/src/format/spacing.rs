@@ -19,6 +19,13 @@ pub(super) enum Spacing {
     AsWritten,
 }
 
+impl Spacing {
+    /// What takes the place of the spaces between two tokens on one line.
+    pub fn applied_to(self, written: &str) -> &'static str {
+        if self == Spacing::None || self == Spacing::AsWritten && written.is_empty() { "" } else { " " }
+    }
+}
+
 /// A gap, with two tokens on each side of it. Those that do not exist are empty.
 pub(super) struct Gap<'a> {
     pub before: [&'a str; 2],
