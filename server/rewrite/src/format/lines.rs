@@ -126,13 +126,11 @@ impl Lines {
             let content = line.trim_start_matches([' ', '\t']);
             let space = &line[..line.len() - content.len()];
             match content {
-                "" if !leads_token => {
-                    self.set(window, start, space, if self.is_mid_line { space.len().min(1) } else { 0 })
-                }
                 "" if self.is_mid_line => {
                     self.set(window, start, space, spacing.applied_to(space).len());
                     return false;
                 }
+                "" if !leads_token => self.set(window, start, space, 0),
                 "" => {
                     let count = if self.is_off { width(space) } else { self.indent(token, space) };
                     self.set(window, start, space, count);
